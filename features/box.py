@@ -1,0 +1,63 @@
+"""Rectangles of pixels."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def between(cls, left: float, top: float, right: float, bottom: float) -> Self:
+        x, y = round(left), round(top)
+        return cls(x, y, max(0, round(right) - x), max(0, round(bottom) - y))
+
+    @classmethod
+    def of(cls, image: np.ndarray) -> Self:
+        return cls(0, 0, image.shape[1], image.shape[0])
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        """Cuts the box out of an image: `image[box.slices]`."""
+        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+    def __and__(self, other: "Box") -> "Box":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        return Box(x, y, max(0, min(self.right, other.right) - x), max(0, min(self.bottom, other.bottom) - y))
+
+    def __or__(self, other: "Box") -> "Box":
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Box(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
+
+    def grown(self, margin: int) -> "Box":
+        return Box(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
+
+    def shifted(self, dx: int, dy: int) -> "Box":
+        return Box(self.x + dx, self.y + dy, self.width, self.height)
+
+    def scaled(self, fx: float, fy: float) -> "Box":
+        return Box.between(self.x * fx, self.y * fy, self.right * fx, self.bottom * fy)
+
+    def iou(self, other: "Box") -> float:
+        shared = (self & other).area
+        return shared / max(1, self.area + other.area - shared)
+
+    def overlap(self, other: "Box") -> float:
+        """The share of the smaller box that lies in the larger."""
+        return (self & other).area / max(1, min(self.area, other.area))

@@ -1,0 +1,29 @@
+"""Reads the combustion state of a steel converter from video."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from flameapp.errors import DamagedSourceError, FlameappError
+
+if TYPE_CHECKING:
+    from flameapp.api import Flame, Measures, Profile, Reason, Record, State, analyze, load_profile
+
+__all__ = [
+    "DamagedSourceError",
+    "Flame",
+    "FlameappError",
+    "Measures",
+    "Profile",
+    "Reason",
+    "Record",
+    "State",
+    "analyze",
+    "load_profile",
+]
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that `flameapp --help` need not load the video libraries.
+    if name in __all__:
+        return getattr(import_module("flameapp.api"), name)
+    raise AttributeError(f"module 'flameapp' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""From frames to records: the profile, the measuring and the rules."""

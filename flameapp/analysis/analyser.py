@@ -1,0 +1,77 @@
+"""The one path from a frame to its record, for files and live feeds alike."""
+
+import math
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from flameapp.analysis.measurer import Measurer
+from flameapp.analysis.profile import Profile
+from flameapp.analysis.record import Flame, Measures, Record
+from flameapp.analysis.regions import MIN_VOTE
+from flameapp.analysis.rules import judge_for
+from flameapp.analysis.view import View, view_of
+from flameapp.detection.detector import Detection, load_detector
+from flameapp.sources.frame import Frame, Landmark
+
+
+class Prepared(NamedTuple):
+    """A frame cut down to what is measured; the full picture is let go."""
+
+    index: int
+    time_s: float
+    timestamp: datetime | None
+    landmark: Landmark | None
+    view: View | None = None
+    picture: np.ndarray | None = None
+    detections: list[Detection] | None = None
+
+
+class Analyser:
+    """`due` and `finish` take the frames in order. `prepare` holds no state, so any thread may run it."""
+
+    def __init__(self, profile: Profile, detect_every: int | None = None, still: bool = False) -> None:
+        self.profile = profile
+        self._detector = load_detector(profile.detector.weights) if profile.detector.enabled else None
+        self._detect_every = detect_every if profile.detector.interval_s else detect_every or 1
+        self._last_slot: tuple[int, tuple[int, int]] | None = None
+        self._measurer: Measurer | None = None
+        self._judge = judge_for(profile.rules, still)
+        self._last_s, self._interval_s = -math.inf, math.inf
+
+    def due(self, frame: Frame) -> bool:
+        """Whether the detector looks at this frame."""
+        every = self._detect_every
+        turn = frame.index // every if every else int(frame.time_s / self.profile.detector.interval_s + 0.01)
+        last, self._last_slot = self._last_slot, (turn, frame.size)
+        return self._last_slot != last
+
+    def prepare(self, frame: Frame, detect: bool) -> Prepared:
+        stamps = frame.index, frame.time_s, frame.timestamp, frame.landmark
+        if frame.picture is None:
+            return Prepared(*stamps)
+        view = view_of(frame.size, self.profile.zones)
+        picture = view.picture(frame)
+        floor = min(MIN_VOTE, self.profile.detector.confidence)
+        return Prepared(
+            *stamps, view, picture, self._detector.detect(picture, floor) if detect and self._detector else None
+        )
+
+    def finish(self, prepared: Prepared) -> Record:
+        index, time_s, timestamp, landmark, view, picture, detections = prepared
+        measures = Measures()
+        flames: tuple[Flame, ...] = ()
+        interval_s = time_s - self._last_s
+        if view is None or picture is None:
+            self._measurer = None
+        else:
+            after_gap = interval_s > max(2.0, 5 * self._interval_s)
+            if self._measurer is None or self._measurer.view.source_size != view.source_size or after_gap:
+                self._measurer = Measurer(self.profile, view)
+            measures, flames = self._measurer.measure(time_s, picture, detections)
+        self._last_s, self._interval_s = time_s, interval_s
+        return Record(index, time_s, timestamp, *self._judge(time_s, measures), measures, flames, landmark)
+
+    def __call__(self, frame: Frame) -> Record:
+        return self.finish(self.prepare(frame, self.due(frame)))

@@ -1,0 +1,129 @@
+"""Every setting of the analysis. `rules` read only stored measurements; the sections before it need pixels."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict
+
+from features.mask import MaskRule
+
+MAX_ZONE_POINTS = 200
+MAX_EXCLUSIONS = 50
+
+Number = Annotated[float, Strict()]
+Switch = Annotated[bool, Strict()]
+Share = Annotated[Number, Field(ge=0, le=1)]
+Seconds = Annotated[Number, Field(ge=0, le=86400)]
+Degrees = Annotated[Number, Field(ge=0, le=360)]
+Count = Annotated[int, Strict(), Field(ge=0, le=1_000_000)]
+
+
+def _encloses_an_area(points: tuple[tuple[float, float], ...]) -> tuple[tuple[float, float], ...]:
+    twice_area = sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in zip(points, points[1:] + points[:1], strict=True))
+    if points and abs(twice_area) < 1e-5:
+        raise ValueError("needs three or more points, in order around an area")
+    return points
+
+
+Polygon = Annotated[
+    tuple[tuple[Share, Share], ...], Field(max_length=MAX_ZONE_POINTS), AfterValidator(_encloses_an_area)
+]
+
+
+def setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class DetectorSettings(Section):
+    enabled: Switch = setting(True, "Off: the mouth zone, or else the whole picture, is the one box")
+    weights: str = setting("flame", "The name of shipped weights, or an ONNX file")
+    confidence: Share = setting(0.25, "A box this confident is measured; a weaker one only if it flutters", gt=0, lt=1)
+    interval_s: Seconds = setting(0.1, "The time from one look of the detector to the next; 0 for every frame", le=2)
+
+
+class Zones(Section):
+    mouth: Polygon = setting((), "Only flames inside count. Points are [x, y], as shares of the picture")
+    spill: Polygon = setting((), "Below the mouth: bright area growing here is possible slopping")
+    exclude: tuple[Annotated[Polygon, Field(min_length=3)], ...] = setting(
+        (), "Nothing inside these counts", max_length=MAX_EXCLUSIONS
+    )
+
+
+class MaskSettings(Section):
+    hues: tuple[Degrees, Degrees] = setting(MaskRule.hues, "First and last hue in degrees; red is 0, blue 240")
+    min_saturation: Share = setting(MaskRule.min_saturation, "Paler pixels have no hue")
+    min_value: Share = setting(MaskRule.min_value, "Darker pixels are never flame")
+    white_core: Switch = setting(MaskRule.white_core, "Count the brightest colourless pixels too")
+    contrast: Share = setting(MaskRule.contrast, "How far from the background up to the box's peak; 0 for off")
+
+    @property
+    def rule(self) -> MaskRule:
+        return MaskRule(self.hues, self.min_saturation, self.min_value, self.white_core, self.contrast)
+
+
+class MeasureSettings(Section):
+    growth_gap_frames: Count = setting(3, "The gap of the area growth", ge=1, le=100)
+    corner_angle: Degrees = setting(115.0, "A tip narrower than this many degrees is a sharp corner", ge=10, le=170)
+    window_s: Seconds = setting(4.0, "Swing and dip look back this far", ge=0.5, le=60)
+    smoothing_s: Seconds = setting(0.4, "Changes of area faster than this are flicker, not swing or dip", le=10)
+
+
+class Rules(Section):
+    method: Literal["default", "paper"] = setting("default", "`paper` uses only the limits that begin with paper_")
+
+    min_area_share: Share = setting(0.0001, "A smaller masked area is no flame")
+    min_support: Share = setting(0.25, "A box needs this support from the detector")
+    min_colour: Share = setting(0.2, "Below this share of flame-coloured pixels, a box must flutter")
+    min_churn: Share = setting(0.03, "A box that churns less only glows")
+    min_flutter: Share = setting(0.06, "A box with weak support, or without colour, must flutter this much")
+    boxless_flutter: Share = setting(0.12, "A region that the detector missed must flutter this much")
+    boxless_area_share: Share = setting(0.005, "and cover this share of the picture")
+    release: Share = setting(0.6, "A burning flame is kept down to this share of the limits above")
+    on_delay_s: Seconds = setting(0.1, "A flame must be seen this long")
+    off_delay_s: Seconds = setting(0.5, "A flame must be gone this long")
+
+    settle_s: Seconds = setting(2.5, "A flame must burn this long before it can be stable")
+    max_swing: Share = setting(0.15, "The area of a stable flame swings no more than this", gt=0)
+    max_dip: Share = setting(0.45, "and dips no further than this below its median", gt=0)
+    stay_stable: Number = setting(1.25, "A stable flame stays so up to this multiple of both limits", ge=1, le=5)
+    recover_s: Seconds = setting(1.0, "After a surge or dip, both limits must hold this long")
+
+    frozen_flame_s: Seconds = setting(0.6, "A flame that holds still this long is a frozen picture", gt=0)
+    frozen_picture_s: Seconds = setting(120.0, "The same for a picture without a flame", gt=0)
+    min_detail: Number = setting(10.0, "A lit picture with no edge this steep is hidden by fume or dirt", ge=0, le=255)
+    dark_level: Number = setting(35.0, "A picture darker than this grey level needs no detail", ge=0, le=255)
+    white_out_share: Share = setting(0.8, "This much white straight after a flame is still burning")
+    white_out_s: Seconds = setting(30.0, "for this long")
+    exposure_step: Number = setting(0.25, "A change of exposure this large in a second is flagged", gt=0, le=8)
+    max_spill_share: Share = setting(0.04, "New bright area on this share of the spill zone is possible slopping", gt=0)
+
+    paper_max_circularity: Share = setting(1.0, "Flame: circularity below this")
+    paper_min_growth_px_s: Number = setting(0.0, "and growth above this")
+    paper_min_corners: Count = setting(3, "Stable burning: also this many corners")
+    paper_max_corner_change: Number = setting(2.0, "whose number changed by no more than this over the gap", ge=0)
+
+
+class Profile(Section):
+    name: str = setting("default", "Shown in the window, and stored with each result", max_length=200)
+    detector: DetectorSettings = DetectorSettings()
+    zones: Zones = Zones()
+    mask: MaskSettings = MaskSettings()
+    measure: MeasureSettings = MeasureSettings()
+    rules: Rules = Rules()
+
+    def measures_like(self, other: "Profile") -> bool:
+        """Whether both give the same measurements, so that one can re-judge the other's result."""
+        return all(getattr(self, name) == getattr(other, name) for name in ("detector", "zones", "mask", "measure"))
+
+
+PRESETS = {
+    "default": Profile(),
+    "paper": Profile(
+        name="paper",
+        mask=MaskSettings(hues=(312.0, 20.0), min_saturation=0.17, min_value=0.18, white_core=False, contrast=0.0),
+        rules=Rules(method="paper"),
+    ),
+}

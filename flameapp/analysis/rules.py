@@ -1,0 +1,170 @@
+"""From measurements to a state. The rules read nothing but `Measures`, and only earlier frames."""
+
+import math
+from typing import Protocol
+
+from flameapp.analysis.history import Held
+from flameapp.analysis.profile import Rules
+from flameapp.analysis.record import Measures, Reason, State, Verdict
+
+BLIND_DELAY_S = 0.2  # a single black frame or a puff of fume is no lost signal
+SPILL_HOLD_S = 2.0
+SURE_SUPPORT = 0.5
+
+
+class Judge(Protocol):
+    def __call__(self, time_s: float, m: Measures) -> Verdict: ...
+
+
+def judge_for(rules: Rules, still: bool = False) -> Judge:
+    """A judge for the frames of one source, in order."""
+    if still:
+        return lambda time_s, m: judge_still(rules, m)
+    return PaperJudge(rules) if rules.method == "paper" else DefaultJudge(rules)
+
+
+def judge_still(rules: Rules, m: Measures) -> Verdict:
+    """An image has no motion, so the detector and the mask decide alone."""
+    if m.area_share >= rules.min_area_share:
+        return Verdict(State.FLAME, Reason.STILL_IMAGE)
+    return Verdict(State.NO_FLAME, Reason.NOTHING_FOUND)
+
+
+class PaperJudge:
+    """The published rule to the letter: each frame on its own."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+
+    def __call__(self, time_s: float, m: Measures) -> Verdict:
+        rules = self._rules
+        if math.isnan(m.picture_level):
+            return Verdict(State.NO_SIGNAL, Reason.NO_FRAMES)
+        if m.picture_blank:
+            return Verdict(State.NO_SIGNAL, Reason.BLANK)
+        if not m.flames:
+            return Verdict(State.NO_FLAME, Reason.NOTHING_FOUND)
+        if not m.circularity < rules.paper_max_circularity:
+            return Verdict(State.NO_FLAME, Reason.TOO_ROUND)
+        if not m.growth_px_s > rules.paper_min_growth_px_s:
+            return Verdict(State.NO_FLAME, Reason.NOT_GROWING)
+        if m.corners < rules.paper_min_corners:
+            return Verdict(State.FLAME, Reason.FEW_CORNERS)
+        if m.corner_change > rules.paper_max_corner_change:
+            return Verdict(State.FLAME, Reason.CORNERS_CHANGING)
+        return Verdict(State.STABLE_BURNING, Reason.CORNERS_STEADY)
+
+
+def doubt(rules: Rules, m: Measures, ease: float) -> Reason | None:
+    """Why this frame shows no flame, or None if it shows one. `ease` scales the limits.
+
+    The less the detector and the colour say, the more the motion must. A comparison with NaN is false.
+    """
+    if not m.area_share >= rules.min_area_share * ease:
+        return Reason.NOTHING_FOUND
+    if math.isnan(m.churn):
+        return Reason.CONFIRMING
+    if m.churn < rules.min_churn * ease:
+        return Reason.NOT_CHURNING
+    if not m.support < rules.min_support * ease and not m.colour < rules.min_colour * ease:
+        return None
+    if m.support > 0 and m.flutter >= rules.min_flutter * ease:
+        return None
+    if m.flutter >= rules.boxless_flutter * ease and m.area_share >= rules.boxless_area_share * ease:
+        return None
+    return Reason.WEAK_EVIDENCE
+
+
+class DefaultJudge:
+    """Asks in turn: can the camera see, is there a flame, and is it steady?"""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._seen, self._gone, self._blind, self._burn, self._calm = Held(), Held(), Held(), Held(), Held()
+        self._burning = self._stable = self._froze_burning = self._had_picture = False
+        self._last_seen_s = self._last_spill_s = -math.inf
+        self._unsteady: Reason | None = None
+
+    def __call__(self, time_s: float, m: Measures) -> Verdict:
+        rules = self._rules
+        why_not = doubt(rules, m, rules.release if self._burning else 1.0)
+        if (
+            m.picture_clipped >= rules.white_out_share
+            and self._burning
+            and time_s - self._last_seen_s < rules.white_out_s
+        ):
+            self._stable, self._unsteady = False, Reason.SURGING
+            self._calm(time_s, False)
+            if why_not is None:
+                self._last_seen_s = time_s
+            return Verdict(State.FLAME, Reason.WHITE_OUT, 0.0)
+
+        blindness = self._blindness(time_s, m, why_not is None)
+        if blindness is not None:
+            self._burning = self._stable = False
+            self._seen(time_s, False)
+            self._burn(time_s, False)
+            return Verdict(State.NO_SIGNAL, blindness)
+
+        seen_s = self._seen(time_s, why_not is None)
+        # While the flame holds still or the exposure moves, its absence is not yet proven.
+        unproven = m.flame_still_s > 0.2 or (abs(m.exposure_change) >= rules.exposure_step and m.support > 0.15)
+        gone_s = self._gone(time_s, why_not is not None)
+        if why_not is None:
+            self._last_seen_s = time_s
+        if seen_s >= rules.on_delay_s:
+            self._burning = True
+        elif gone_s >= rules.off_delay_s + (0.4 if unproven else 0):
+            self._burning = False
+        burn_s = self._burn(time_s, self._burning)
+        if not self._burning:
+            self._stable, self._unsteady = False, None
+            return Verdict(State.NO_FLAME, why_not or Reason.CONFIRMING)
+        return self._steadiness(time_s, m, burn_s)
+
+    def _blindness(self, time_s: float, m: Measures, flame_seen: bool) -> Reason | None:
+        rules = self._rules
+        if math.isnan(m.picture_level):
+            return Reason.NO_FRAMES
+        if not m.flame_still_s > 0:
+            self._froze_burning = self._burning
+        if m.flame_still_s >= rules.frozen_flame_s and not m.support < 0.1 * (m.support > 0):
+            sure = m.support >= SURE_SUPPORT and m.colour >= rules.min_colour
+            if self._froze_burning or (sure and m.picture_still_s >= rules.frozen_flame_s):
+                return Reason.FROZEN
+        reason = None
+        if m.picture_blank:
+            reason = Reason.BLANK
+        elif m.picture_detail < rules.min_detail and m.picture_level > rules.dark_level and not flame_seen:
+            reason = Reason.OBSCURED
+        elif m.picture_still_s >= rules.frozen_picture_s and not flame_seen:
+            reason = Reason.FROZEN
+        self._had_picture |= reason is None
+        if self._blind(time_s, reason is not None) >= BLIND_DELAY_S or not self._had_picture:
+            return reason
+        return None
+
+    def _steadiness(self, time_s: float, m: Measures, burn_s: float) -> Verdict:
+        rules = self._rules
+        swing, dip = m.swing / rules.max_swing, m.dip / rules.max_dip
+        limit = rules.stay_stable if self._stable else 1.0
+        stability = round(1 / (1 + max(swing, dip) ** 2), 3)
+        if m.spill_share >= rules.max_spill_share:
+            self._last_spill_s = time_s
+        fault = None
+        if time_s - self._last_spill_s < SPILL_HOLD_S:
+            fault = Reason.SPILLING
+        elif math.isnan(swing):
+            fault = Reason.FADING
+        elif swing > limit or dip > limit:
+            fault = Reason.SURGING if swing >= dip else Reason.DIPPING
+            if abs(m.exposure_change) >= rules.exposure_step:
+                fault = Reason.EXPOSURE_CHANGE
+        calm_s = self._calm(time_s, fault is None)
+        if burn_s < rules.settle_s and fault not in (Reason.SPILLING, Reason.FADING):
+            return Verdict(State.FLAME, Reason.SETTLING, stability)
+        self._unsteady = fault or (self._unsteady if calm_s < rules.recover_s else None)
+        self._stable = self._unsteady is None
+        if self._unsteady is not None:
+            return Verdict(State.FLAME, self._unsteady, stability)
+        return Verdict(State.STABLE_BURNING, Reason.STEADY, stability)

@@ -1,0 +1,107 @@
+"""All the records of a source, as columns."""
+
+import math
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta, timezone
+
+import numpy as np
+
+from flameapp.analysis.record import Flame, Measures, Reason, Record, State
+from flameapp.analysis.rules import Judge
+from flameapp.sources.frame import Landmark
+
+STATES, REASONS = tuple(State), tuple(Reason)
+STATE_NUMBERS = {state: number for number, state in enumerate(STATES)}
+_REASON_NUMBERS = {reason: number for number, reason in enumerate(REASONS)}
+_LEADING = ("frame", "time_s", "unix_s", "utc_offset_s", "state", "reason", "stability", "flames_end")
+_COLUMNS = {name: number for number, name in enumerate(_LEADING + Measures._fields)}
+_CHUNK = 4096
+
+
+class Timeline:
+    """One thread may append while others read: a row is whole before it is counted."""
+
+    def __init__(self) -> None:
+        self._rows = np.empty((len(_COLUMNS), _CHUNK))
+        self._flames = np.empty((_CHUNK, len(Flame._fields)))
+        self._count = self._flame_count = 0
+        self._landmarks_by_frame: dict[int, Landmark] = {}
+        self.landmarks: list[Landmark] = []
+
+    def __len__(self) -> int:
+        return self._count
+
+    def append(self, record: Record) -> None:
+        if self._count == self._rows.shape[1]:
+            self._rows = _doubled(self._rows, 1)
+        end = self._flame_count + len(record.flames)
+        if end > len(self._flames):
+            self._flames = _doubled(self._flames, 0)
+        if record.flames:
+            self._flames[self._flame_count : end] = record.flames
+        stamp = record.timestamp
+        clock = (stamp.timestamp(), (stamp.utcoffset() or timedelta()).total_seconds()) if stamp else (math.nan,) * 2
+        verdict = STATE_NUMBERS[record.state], _REASON_NUMBERS[record.reason], record.stability
+        self._rows[:, self._count] = (record.frame, record.time_s, *clock, *verdict, end, *record.measures)
+        if record.landmark is not None:
+            self.landmarks.append(record.landmark)
+            self._landmarks_by_frame[record.frame] = record.landmark
+        self._flame_count = end
+        self._count += 1
+
+    def column(self, name: str, count: int | None = None) -> np.ndarray:
+        """A field of `Measures`, or `frame`, `time_s`, `unix_s`, `stability` or `state` (as its place in STATES)."""
+        count = self._count if count is None else count
+        return self._rows[_COLUMNS[name], :count]
+
+    def row_at(self, time_s: float) -> int:
+        """The row that is on screen at this time."""
+        return max(0, int(self.column("time_s").searchsorted(time_s + 1e-6)) - 1)
+
+    def __getitem__(self, row: int) -> Record:
+        if not 0 <= row < self._count:
+            raise IndexError(row)
+        return next(self.records(row, row + 1))
+
+    def records(self, start: int = 0, stop: int | None = None) -> Iterator[Record]:
+        stop = self._count if stop is None else stop
+        begin = int(self._rows[_COLUMNS["flames_end"], start - 1]) if start else 0
+        for first in range(start, stop, _CHUNK):
+            for row in self._rows[:, first : min(first + _CHUNK, stop)].T.tolist():
+                frame, time_s, unix_s, offset_s, state, reason, stability, end = row[: len(_LEADING)]
+                boxes = self._flames[begin : int(end)].tolist()
+                begin = int(end)
+                zone = UTC if math.isnan(offset_s) else timezone(timedelta(seconds=offset_s))
+                yield Record(
+                    int(frame),
+                    time_s,
+                    None if math.isnan(unix_s) else datetime.fromtimestamp(unix_s, zone),
+                    STATES[int(state)],
+                    REASONS[int(reason)],
+                    stability,
+                    Measures._make(row[len(_LEADING) :]),
+                    tuple(Flame._make([*map(int, box[:4]), *box[4:]]) for box in boxes),
+                    self._landmarks_by_frame.get(int(frame)),
+                )
+
+    def judged(self, judge: Judge) -> "Timeline":
+        """A copy with the same measurements and this judge's verdicts."""
+        copy = Timeline()
+        copy._count = count = self._count
+        copy._rows = self._rows[:, : max(count, 1)].copy()
+        copy._flames = self._flames.copy()
+        copy._flame_count = int(copy._rows[_COLUMNS["flames_end"], count - 1]) if count else 0
+        copy.landmarks, copy._landmarks_by_frame = self.landmarks.copy(), self._landmarks_by_frame.copy()
+        for first in range(0, count, _CHUNK):
+            chunk = copy._rows[:, first : first + _CHUNK]
+            measures = map(Measures._make, chunk[len(_LEADING) :].T.tolist())
+            verdicts = map(judge, chunk[_COLUMNS["time_s"]].tolist(), measures)
+            numbers = [
+                (STATE_NUMBERS[state], _REASON_NUMBERS[reason], stability) for state, reason, stability in verdicts
+            ]
+            chunk[_COLUMNS["state"] : _COLUMNS["stability"] + 1] = np.array(numbers).T
+        return copy
+
+
+def _doubled(array: np.ndarray, axis: int) -> np.ndarray:
+    return np.concatenate([array, np.empty_like(array)], axis)

@@ -1,0 +1,49 @@
+"""The `flameapp` command."""
+
+import io
+import os
+import signal
+import sys
+
+import typer
+
+from flameapp.cli import analyze, gui, profile
+from flameapp.errors import FlameappError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (gui.gui, analyze.analyze, profile.profile):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"flameapp {version('flameapp')}")
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    version: bool = typer.Option(False, "--version", callback=_print_version, is_eager=True, help="Show the version."),
+) -> None:
+    """Reads the combustion state of a steel converter from video. It advises; it is no safety interlock.
+
+    With no command, it opens the window.
+    """
+    if context.invoked_subcommand is None:
+        gui.gui()
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the arrays are tiny; idle BLAS threads only spin
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a stopped service ends as cleanly as Ctrl-C
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a Chinese path on an English Windows console
+    try:
+        app(prog_name="flameapp")
+    except FlameappError as error:
+        print(f"flameapp: {error}", file=sys.stderr)
+        sys.exit(1)

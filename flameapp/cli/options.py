@@ -1,0 +1,28 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+ProfileOption = Annotated[
+    str, typer.Option("--profile", metavar="FILE_OR_PRESET", help="A TOML profile, or the preset default or paper.")
+]
+DetectEvery = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Run the detector on every Nth frame, not at the profile's interval."),
+]
+
+
+def _rate(fps: float | None) -> float | None:
+    if fps is not None and not 0.001 <= fps <= 10000:
+        raise typer.BadParameter("must be between 0.001 and 10000")
+    return fps
+
+
+Fps = Annotated[
+    float | None,
+    typer.Option(callback=_rate, metavar="F", help="The frame rate of a source without timestamps; 25 if not given."),
+]
+Threads = Annotated[
+    int | None, typer.Option(min=1, max=64, metavar="N", help="Every core if not given. Results do not depend on it.")
+]

@@ -1,0 +1,20 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def profile(
+    name: Annotated[str, typer.Argument(metavar="[FILE_OR_PRESET]")] = "default",
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it to this file.")] = None,
+) -> None:
+    """Check a profile, and print all its settings with their meaning."""
+    from flameapp.analysis.profile_file import load_profile, profile_text
+    from flameapp.outputs.files import replacing
+
+    text = profile_text(load_profile(name))
+    if out is None:
+        print(text, end="")
+        return
+    with replacing(out, [Path(name)]) as draft:
+        draft.write_text(text, encoding="utf-8")

@@ -1,0 +1,5 @@
+"""The language of the window."""
+
+
+def tr(text: str) -> str:
+    return text

@@ -1,0 +1,1 @@
+"""Where records go: each output takes the same per-frame record."""

@@ -1,0 +1,64 @@
+"""Writing a file without ever losing the one that is there."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from flameapp.errors import OutputError
+
+
+def check_target(target: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuses, before any work is done, a target that is an input or is no plain file."""
+    with reported(target):
+        if not target.exists():
+            return
+        if not target.is_file():
+            raise OutputError(f"{target} is a folder or a device; name a file to write")
+        if any(path.exists() and target.samefile(path) for path in inputs):
+            raise OutputError(f"{target} is an input of this run, and is never overwritten")
+        target.open("ab").close()  # fails if it is read-only, or Excel holds it open
+
+
+@contextmanager
+def reported(target: Path) -> Iterator[None]:
+    """Turns a failure of the disk into one clear line."""
+    try:
+        yield
+    except OSError as error:
+        hint = "; is it open in another program?" if isinstance(error, PermissionError) and target.is_file() else ""
+        raise OutputError(f"cannot write {target}: {error.strerror or error}{hint}") from error
+
+
+def draft_of(target: Path) -> Path:
+    """A name beside the target, under which it is written until it is whole."""
+    real = target.resolve()
+    real.parent.mkdir(parents=True, exist_ok=True)
+    return real.with_name(f"{real.stem[:60]}.{secrets.token_hex(3)}.unfinished{real.suffix}")
+
+
+def publish(draft: Path, target: Path) -> None:
+    with draft.open("ab") as file:
+        os.fsync(file.fileno())  # or a power cut could leave an empty file in place of the old one
+    draft.replace(target.resolve())
+
+
+@contextmanager
+def replacing(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+    """Gives a path to write; it takes the target's place only if the block ends well."""
+    check_target(target, inputs)
+    with reported(target):
+        draft = draft_of(target)
+        try:
+            yield draft
+            publish(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def unused(path: Path) -> Path:
+    """The path, with a number added if it is taken."""
+    names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
+    return next(name for name in names if not name.exists())

@@ -1,0 +1,91 @@
+"""Writes a result: the CSV, its companion, and on request a CSV of the boxes."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from flameapp.analysis.record import Record
+from flameapp.errors import DamagedSourceError, OutputError
+from flameapp.outputs.companion import Origin, companion_line, companion_of, json_line
+from flameapp.outputs.files import check_target, draft_of, publish, reported, unused
+from flameapp.outputs.rows import BOX_HEADER, ENCODING, FRAME_HEADER, box_lines, frame_line
+
+
+class Part(NamedTuple):
+    """One of the files of a result."""
+
+    target: Path
+    encoding: str
+    header: str
+    lines: Callable[[Record], str]
+
+
+class Written(NamedTuple):
+    csv: Path
+    fault: DamagedSourceError | KeyboardInterrupt | None  # what ended the records early
+
+
+def result_parts(csv: Path, origin: Origin, boxes: Path | None = None) -> list[Part]:
+    parts = [
+        Part(csv, ENCODING, FRAME_HEADER, frame_line),
+        Part(companion_of(csv), "utf-8", json_line(origin.header()), companion_line),
+    ]
+    return parts if boxes is None else [*parts, Part(boxes, ENCODING, BOX_HEADER, box_lines)]
+
+
+def write_result(
+    records: Iterable[Record], csv: Path, origin: Origin, boxes: Path | None = None, inputs: Iterable[Path] = ()
+) -> Written:
+    """Existing files are replaced only by a whole result.
+
+    The rows of a damaged file get the asked name if it is free. Otherwise, and after Ctrl-C, they are kept as
+    `NAME.partial.csv`. Any other error leaves nothing behind.
+    """
+    inputs = [*inputs, *(file for path in origin.paths for file in (path.iterdir() if path.is_dir() else [path]))]
+    check_target(csv, ())
+    parts = result_parts(csv, origin, boxes)
+    if len({part.target.resolve() for part in parts}) < len(parts):
+        raise OutputError(f"{boxes}: the boxes need a file of their own")
+    for part in parts:
+        check_target(part.target, (path for path in inputs if path.is_file() and not _is_result(path, origin)))
+    fault: DamagedSourceError | KeyboardInterrupt | None = None
+    with reported(csv), ExitStack() as cleanup:
+        drafts = [draft_of(part.target) for part in parts]
+        with ExitStack() as open_files:
+            files = []
+            for part, draft in zip(parts, drafts, strict=True):
+                files.append(open_files.enter_context(draft.open("w", encoding=part.encoding, newline="")))
+                cleanup.callback(_remove, draft)
+                files[-1].write(part.header)
+            try:
+                for record in records:
+                    for part, file in zip(parts, files, strict=True):
+                        file.write(part.lines(record))
+            except (DamagedSourceError, KeyboardInterrupt) as error:
+                fault = error
+            files[1].write(json_line({"complete": fault is None, "fault": str(fault or "") or None}))
+        if isinstance(fault, KeyboardInterrupt) or (fault and (csv.exists() or (boxes and boxes.exists()))):
+            csv = _partial(csv)
+            parts = result_parts(csv, origin, boxes and _partial(boxes))
+        for part, draft in zip(parts, drafts, strict=True):
+            try:
+                publish(draft, part.target)
+            except PermissionError as error:  # Excel opened it meanwhile; the work is not thrown away
+                cleanup.pop_all()
+                raise OutputError(f"cannot replace {part.target}; the new one is kept as {draft.name}") from error
+    return Written(csv, fault)
+
+
+def _is_result(path: Path, origin: Origin) -> bool:
+    """An earlier result that was saved into a folder of frames is no input."""
+    return path.parent in origin.paths and path.suffix in (".csv", ".jsonl")
+
+
+def _partial(path: Path) -> Path:
+    return unused(path.with_stem(f"{path.stem}.partial"))
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()

@@ -1,0 +1,1 @@
+"""Files, folders, devices and streams behind one interface that yields timed frames."""

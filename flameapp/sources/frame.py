@@ -1,0 +1,69 @@
+"""One timed picture."""
+
+import threading
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from flameapp.errors import SourceError
+
+MAX_SIDE = 16384
+
+_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+_scalers = threading.local()  # a scaler is costly to set up, and not safe to share
+
+
+class Landmark(NamedTuple):
+    """A key frame's packet: a place from which decoding gives frame `frame` and all that follow."""
+
+    frame: int
+    position: int  # in bytes
+    ticks: int | None  # its timestamp, in the stream's time base
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    index: int
+    time_s: float
+    picture: av.VideoFrame | np.ndarray | None  # None stands for a second in which a live feed sent nothing
+    timestamp: datetime | None = None
+    landmark: Landmark | None = None
+
+    def __post_init__(self) -> None:
+        if self.picture is not None and max(self.size) > MAX_SIDE:
+            raise SourceError(f"a picture of {self.size[0]}×{self.size[1]} is past the limit of {MAX_SIDE} px a side")
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The upright width and height."""
+        picture = self.picture
+        if picture is None:
+            return 0, 0
+        if isinstance(picture, np.ndarray):
+            return picture.shape[1], picture.shape[0]
+        return (picture.height, picture.width) if self._rotation in (90, 270) else (picture.width, picture.height)
+
+    @property
+    def _rotation(self) -> int:
+        return round(self.picture.rotation / 90) * 90 % 360 if isinstance(self.picture, av.VideoFrame) else 0
+
+    def bgr(self, size: tuple[int, int] | None = None) -> np.ndarray:
+        """The upright picture, scaled to `size` while its colours are converted."""
+        picture = self.picture
+        assert picture is not None
+        width, height = size or self.size
+        if isinstance(picture, np.ndarray):
+            picture = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(picture), "bgr24")
+        rotation = self._rotation
+        if rotation in (90, 270):
+            width, height = height, width
+        if not hasattr(_scalers, "scaler"):
+            _scalers.scaler = VideoReformatter()
+        scaled = _scalers.scaler.reformat(picture, width, height, "bgr24", interpolation="AREA", threads=1)
+        image: np.ndarray = scaled.to_ndarray()
+        return cv2.rotate(image, _TURNS[rotation]) if rotation else image
