@@ -65,7 +65,7 @@ def _threshold(level: np.ndarray, inner: Box, contrast: float, step: int) -> flo
     inside = _histogram(level[inner.slices], step)
     rim = (_histogram(level, step) - inside).clip(0)
     peak = _quantile(inside, 0.98)
-    background = _quantile(rim, 0.4) if rim.sum() > 0.1 * inside.sum() else 0
+    background = _quantile(rim, 0.55) if rim.sum() > 0.1 * inside.sum() else 0
     return min(background + contrast * (peak - background), 0.9 * peak)
 
 
@@ -102,4 +102,4 @@ def flame_colour(bgr: np.ndarray, where: np.ndarray, hues: tuple[float, float]) 
     """How strongly the marked pixels have a flame's hue: their mean saturation, with other hues counted against."""
     hue, saturation, _ = cv2.split(cv2.cvtColor(bgr, cv2.COLOR_BGR2HSV))
     right = cv2.mean(saturation & cv2.LUT(hue, _hue_table(hues)), where)[0]
-    return max(0.0, 2 * right - cv2.mean(saturation, where)[0]) / 255
+    return (2 * right - cv2.mean(saturation, where)[0]) / 255

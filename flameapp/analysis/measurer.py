@@ -24,7 +24,8 @@ from flameapp.detection.detector import Detection
 
 CHURN_MEMORY_S = 0.33
 FLUTTER_MEMORY_S = 0.6  # what passes by goes back and forth once, for a quarter of a second
-WORTH_MEASURING = 0.04  # the flutter from which a region without a confident box is measured too
+PERSISTENCE_S = 0.75
+FAINT_SUPPORT = 0.12
 MAX_EXAMINED = 3  # regions whose motion is measured, on a frame with none that convinces
 
 
@@ -36,6 +37,11 @@ class Candidate(NamedTuple):
     @property
     def convincing(self) -> bool:
         return self.region.support >= 0.25 and self.motion.churn >= 0.03
+
+    @property
+    def lively(self) -> bool:
+        """Worth measuring even without a confident box."""
+        return self.motion.flutter >= 0.04 or (self.region.support >= FAINT_SUPPORT and self.motion.churn >= 0.015)
 
     @property
     def merit(self) -> float:
@@ -52,6 +58,7 @@ class Measurer:
         self._flutter = FlutterMap(shape)
         self._motion_frames = MotionFrames()
         self._churns, self._flutters = Recent[float](CHURN_MEMORY_S), Recent[float](FLUTTER_MEMORY_S)
+        self._lead_areas = Recent[int](PERSISTENCE_S)
         self._stillness: Stillness | None = None
         self._exposure = ExposureWatch()
         self._spill = SpillWatch(view.spill) if view.spill is not None else None
@@ -96,6 +103,7 @@ class Measurer:
         if triple:
             self._churns.add(time_s, lead.motion.churn if lead else 0)
             self._flutters.add(time_s, lead.motion.flutter if lead else 0)
+        self._lead_areas.add(time_s, lead.masked.area if lead else 0, keep=2)
         if whole is not None:
             values |= self._totals(picture, whole, flames) | {"flame_still_s": stillness.flame_s}
         if lead is not None:
@@ -131,13 +139,11 @@ class Measurer:
 
         def boxed(candidate: Candidate) -> bool:
             region, least = candidate.region, self._profile.detector.confidence
-            if region.support == 0:
-                return False
-            followed = any(region.box.iou(earlier.box) > 0.3 for earlier in self._counted)
+            followed = region.support >= FAINT_SUPPORT and any(region.box.iou(m.box) > 0.3 for m in self._counted)
             return followed or region.confidence >= least or not region.support < least
 
         counted = [candidate for candidate in candidates if boxed(candidate)]
-        if lead is not None and not boxed(lead) and lead.motion.flutter >= WORTH_MEASURING:
+        if lead is not None and not boxed(lead) and lead.lively:
             counted = [lead, *(other for other in counted if other.region.box.overlap(lead.region.box) < 0.5)]
         return counted
 
@@ -175,4 +181,5 @@ class Measurer:
         if self._churns.values:
             values["churn"] = median(self._churns.values)
             values["flutter"] = median(self._flutters.values)
+            values["persistence"] = min(self._lead_areas.values) / max(self._lead_areas.values)
         return values

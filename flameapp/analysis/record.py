@@ -31,6 +31,8 @@ class Reason(StrEnum):
 
     NOTHING_FOUND = "nothing_found"
     NOT_CHURNING = "not_churning"
+    WRONG_COLOUR = "wrong_colour"
+    PASSING = "passing"
     WEAK_EVIDENCE = "weak_evidence"
     CONFIRMING = "confirming"
 
@@ -91,6 +93,7 @@ class Measures(NamedTuple):
     colour: float = nan
     churn: float = nan
     flutter: float = nan
+    persistence: float = nan
     swing: float = nan
     dip: float = nan
     corner_change: float = nan

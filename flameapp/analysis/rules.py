@@ -9,7 +9,6 @@ from flameapp.analysis.record import Measures, Reason, State, Verdict
 
 BLIND_DELAY_S = 0.2  # a single black frame or a puff of fume is no lost signal
 SPILL_HOLD_S = 2.0
-SURE_SUPPORT = 0.5
 
 
 class Judge(Protocol):
@@ -55,22 +54,32 @@ class PaperJudge:
         return Verdict(State.STABLE_BURNING, Reason.CORNERS_STEADY)
 
 
-def doubt(rules: Rules, m: Measures, ease: float) -> Reason | None:
-    """Why this frame shows no flame, or None if it shows one. `ease` scales the limits.
+def doubt(rules: Rules, m: Measures, burning: bool) -> Reason | None:
+    """Why this frame shows no flame, or None if it shows one.
 
-    The less the detector and the colour say, the more the motion must. A comparison with NaN is false.
+    The less the detector and the colour say, the more the motion must. A comparison with NaN is false, so a
+    picture without colour, or a profile without a detector, passes the tests that it cannot take.
     """
-    if not m.area_share >= rules.min_area_share * ease:
+    ease = rules.release if burning else 1.0
+    sure = not m.support < rules.sure_support * ease
+    if not m.area_share >= (rules.min_area_share if sure else rules.unsure_area_share) * ease:
         return Reason.NOTHING_FOUND
     if math.isnan(m.churn):
         return Reason.CONFIRMING
     if m.churn < rules.min_churn * ease:
         return Reason.NOT_CHURNING
-    if not m.support < rules.min_support * ease and not m.colour < rules.min_colour * ease:
+    flutters = m.flutter >= rules.min_flutter * ease
+    lively = flutters or m.churn >= rules.colourless_churn * ease
+    if m.colour < rules.min_colour * ease:
+        if not (flutters and m.colour >= (-0.02 if sure else rules.min_colour * ease / 2)):
+            return Reason.WRONG_COLOUR
+    elif math.isnan(m.colour) and not lively:
+        return Reason.NOT_CHURNING
+    if sure:
         return None
-    if m.support > 0 and m.flutter >= rules.min_flutter * ease:
-        return None
-    if m.flutter >= rules.boxless_flutter * ease and m.area_share >= rules.boxless_area_share * ease:
+    if not burning and m.persistence < rules.min_persistence:
+        return Reason.PASSING
+    if m.support >= rules.min_support * ease or m.flutter >= rules.boxless_flutter * ease:
         return None
     return Reason.WEAK_EVIDENCE
 
@@ -87,7 +96,7 @@ class DefaultJudge:
 
     def __call__(self, time_s: float, m: Measures) -> Verdict:
         rules = self._rules
-        why_not = doubt(rules, m, rules.release if self._burning else 1.0)
+        why_not = doubt(rules, m, self._burning)
         if (
             m.picture_clipped >= rules.white_out_share
             and self._burning
@@ -129,7 +138,7 @@ class DefaultJudge:
         if not m.flame_still_s > 0:
             self._froze_burning = self._burning
         if m.flame_still_s >= rules.frozen_flame_s and not m.support < 0.1 * (m.support > 0):
-            sure = m.support >= SURE_SUPPORT and m.colour >= rules.min_colour
+            sure = m.support >= rules.sure_support and m.colour >= rules.min_colour
             if self._froze_burning or (sure and m.picture_still_s >= rules.frozen_flame_s):
                 return Reason.FROZEN
         reason = None

@@ -44,6 +44,7 @@ class TrendWatch:
         if time_s - times[start] >= MIN_FLICKER_WINDOW_S and areas[start:].all():
             flicker = flicker_frequency(times[start:], areas[start:])
         start = times.searchsorted(time_s - self._settings.window_s)
+        start += (areas[start:] > 0).argmax()  # the time before the flame is no part of its swing
         return Trend(
             *growth(area, earlier_area, time_s - earlier_s),
             abs(corners - earlier_corners),
