@@ -11,6 +11,7 @@ from features.box import Box
 PATCH_SIDE = 36  # regions are compared at about this size, which averages sensor noise away
 SEARCH = 0.03  # the largest camera shake, as a share of the picture's longer side
 MIN_CONTRAST = 6.0  # grey levels; noise on a blank patch is not change
+NOISE_LEVELS = 0.8  # what heavy sensor noise leaves in a patch, in grey levels
 _RIM = 2  # blurring and gradients are unsound this near the patch's edge
 _FINE_GRAIN = 0.18  # `_smooth` keeps a third of the energy of noise; taking all of that off would hide fine flames too
 
@@ -45,7 +46,9 @@ def measure_motion(before: np.ndarray, middle: np.ndarray, after: np.ndarray, bo
     both = shared(back, forth, smooth_back, smooth_forth)
     # A lamp switched on, or a cut, changes across one of the two gaps only.
     churn = min(first + second - 2 * both, 4 * first, 4 * second)
-    return Motion(math.sqrt(max(0, churn)) / contrast, math.sqrt(max(0, min(both, first, second))) / contrast)
+    flutter = max(0, min(both, first, second))
+    churn -= 2 * min(flutter, NOISE_LEVELS**2)  # a faint back and forth is just what noise does
+    return Motion(math.sqrt(max(0, churn)) / contrast, math.sqrt(flutter) / contrast)
 
 
 def _patch(grey: np.ndarray, box: Box, step: int) -> np.ndarray:
