@@ -43,7 +43,7 @@ class DetectorVotes:
         if self._allowed is not None:
             detections = [found for found in detections if self._allowed[found.box.slices].any()]
         fresh = np.zeros_like(self._votes)
-        for box, confidence in reversed(detections):
+        for box, confidence, _ in reversed(detections):
             fresh[box.scaled(1 / _CELL, 1 / _CELL).slices] = confidence
         cv2.accumulateWeighted(fresh, self._votes, 1 - math.exp((self._time_s - time_s) / MEMORY_S))
         cv2.threshold(self._votes, 1e-3, 0, cv2.THRESH_TOZERO, self._votes)  # denormal numbers are slow

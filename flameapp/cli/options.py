@@ -26,3 +26,5 @@ Fps = Annotated[
 Threads = Annotated[
     int | None, typer.Option(min=1, max=64, metavar="N", help="Every core if not given. Results do not depend on it.")
 ]
+Classes = Annotated[str | None, typer.Option(metavar="A,B", help="Use only these classes of the data.")]
+WeightsOption = Annotated[str, typer.Option(metavar="FILE_OR_NAME", help="Shipped weights, or a file.")]

@@ -1,7 +1,8 @@
 """The detector: letterboxing, the network's call, and the choice among overlapping candidates."""
 
+import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,45 +13,50 @@ from features.box import Box
 from flameapp.errors import WeightsError
 from flameapp.resources import WEIGHTS
 
-SIDE = 320
+MAX_DETECTIONS = 100
 STRIDE = 32
 PADDING = 114
 NMS_IOU = 0.45
 
-Network = Callable[[np.ndarray], np.ndarray]  # (batch, RGB, height, width) to (batch, candidates, cx cy w h logit)
+Network = Callable[[np.ndarray], np.ndarray]  # (batch, RGB, height, width) to (batch, candidates, cx cy w h logits)
 
 
 class Detection(NamedTuple):
     box: Box
     confidence: float
+    label: int = 0  # its place in the detector's `names`
 
 
 class Detector:
     """Holds no state between pictures, so several threads may call it at once."""
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
+    def __init__(self, network: Network, names: Sequence[str], side: int) -> None:
+        self._network, self.names, self.side = network, tuple(names), side
 
     def detect(self, bgr: np.ndarray, min_confidence: float) -> list[Detection]:
         """The boxes in the picture's own pixels, the most confident first."""
-        batch, scale = letterbox(bgr)
+        batch, scale = letterbox(bgr, self.side)
         candidates = self._network(batch)[0]
         candidates = candidates[candidates[:, 4] > math.log(min_confidence / (1 - min_confidence))]
+        if not len(candidates):
+            return []
         rects = np.hstack([candidates[:, :2] - candidates[:, 2:4] / 2, candidates[:, 2:4]]) / scale
-        scores = 1 / (1 + np.exp(-candidates[:, 4]))
+        chances = 0.5 + 0.5 * np.tanh(candidates[:, 4:] / 2)  # the sigmoid, in a form that cannot overflow
+        classes = chances[:, 1:] if len(self.names) > 1 else np.ones_like(chances)
+        scores, labels = chances[:, 0] * classes.max(1), classes.argmax(1)
         found = []
-        for index in cv2.dnn.NMSBoxes(rects.tolist(), scores.tolist(), 0, NMS_IOU):
+        for index in cv2.dnn.NMSBoxesBatched(rects.tolist(), scores.tolist(), labels.tolist(), min_confidence, NMS_IOU):
             x, y, width, height = rects[index].tolist()
             box = Box.between(x, y, x + width, y + height) & Box.of(bgr)
             if box.area:
-                found.append(Detection(box, float(scores[index])))
-        return found
+                found.append(Detection(box, float(scores[index]), int(labels[index])))
+        return found[:MAX_DETECTIONS]
 
 
-def letterbox(bgr: np.ndarray) -> tuple[np.ndarray, float]:
+def letterbox(bgr: np.ndarray, side: int) -> tuple[np.ndarray, float]:
     """A batch of one picture as the network takes it, and the scale that was applied."""
-    scale = SIDE / max(bgr.shape[:2])
-    height, width = (max(1, round(side * scale)) for side in bgr.shape[:2])
+    scale = side / max(bgr.shape[:2])
+    height, width = (max(1, round(length * scale)) for length in bgr.shape[:2])
     small = cv2.resize(bgr, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
     padded = cv2.copyMakeBorder(
         small, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_CONSTANT, value=[PADDING] * 3
@@ -79,6 +85,8 @@ def load_detector(weights: str) -> Detector:
     try:
         session = onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
         session.run(["candidates"], {"image": np.zeros((1, 3, STRIDE, STRIDE), np.float32)})
+        facts = session.get_modelmeta().custom_metadata_map
+        names, side = json.loads(facts["names"]), int(facts["side"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise WeightsError(f"{path} is not an ONNX detector exported by flameapp") from error
-    return Detector(lambda batch: np.asarray(session.run(["candidates"], {"image": batch})[0]))
+    return Detector(lambda batch: np.asarray(session.run(["candidates"], {"image": batch})[0]), names, side)

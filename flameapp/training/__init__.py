@@ -1,1 +1,12 @@
-"""The network in torch, and what trains and exports it. Analysis on a CPU never imports this."""
+"""The networks in torch, and what trains, scores and exports them. Analysis on a CPU never imports torch."""
+
+from importlib.util import find_spec
+
+from flameapp.errors import FlameappError
+
+
+def require_torch() -> None:
+    if not all(map(find_spec, ("torch", "onnx", "safetensors"))):
+        raise FlameappError(
+            'this needs torch, which is not installed; in the flameapp folder, run: pip install ".[torch]"'
+        )

@@ -4,24 +4,62 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from pydantic import TypeAdapter
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save
+from torch import Tensor
 
-from flameapp.training.network import Network, Spec
+from flameapp.errors import WeightsError
+from flameapp.outputs.files import replacing
+from flameapp.resources import WEIGHTS
+from flameapp.training.network import Network
+from flameapp.training.recipes import Spec
+from flameapp.training.yolov4 import Yolov4
+from flameapp.training.yolov7 import Yolov7
 
-SIDE = 320  # the longest side of the pictures that the networks are trained on
+MAX_WIDTH, MAX_DEPTH = 128, 4
 
 
-def load_network(path: Path) -> Network:
-    with safe_open(path, "pt") as file:
-        spec = Spec(**json.loads(file.metadata()["spec"]))
-    tensors = load_file(path)
-    network = Network(spec, tensors["anchors"])
-    network.load_state_dict(tensors)
+def build_network(spec: Spec, anchors: Tensor) -> Network:
+    if not (0 < spec.width <= MAX_WIDTH and 0 < spec.depth <= MAX_DEPTH):
+        raise WeightsError(f"the limits of a network are width {MAX_WIDTH} and depth {MAX_DEPTH}")
+    return (Yolov4 if spec.family == "yolov4" else Yolov7)(spec, anchors)
+
+
+def checkpoint_path(weights: str | Path) -> Path:
+    """For the name of shipped weights, or either file of a pair."""
+    shipped = WEIGHTS / f"{weights}.safetensors"
+    path = shipped if shipped.is_file() else Path(weights)
+    return path.with_suffix(".safetensors") if path.suffix == ".onnx" else path
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+    if not path.is_file():
+        raise WeightsError(f"{path}: no such weights")
+    try:
+        with safe_open(path, "pt") as file:
+            return load_file(path), file.metadata() or {}
+    except (SafetensorError, OSError) as error:
+        raise WeightsError(f"{path} is not a safetensors file; pickled weights (.pt, .pth) are never loaded") from error
+
+
+def write_tensors(tensors: dict[str, Tensor], facts: dict[str, str], path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(save({name: t.detach().contiguous().cpu() for name, t in tensors.items()}, facts))
+
+
+def load_network(weights: str | Path) -> Network:
+    path = checkpoint_path(weights)
+    tensors, facts = read_tensors(path)
+    try:
+        network = build_network(TypeAdapter(Spec).validate_json(facts["spec"]), tensors["anchors"])
+        network.load_state_dict(tensors)
+    except (KeyError, ValueError, RuntimeError) as error:
+        raise WeightsError(f"{path} does not hold a network made by flameapp") from error
     return network.eval()
 
 
 def save_network(network: Network, path: Path) -> None:
     """Stores convolution kernels in half precision, which halves the file and moves no box."""
-    tensors = {name: (t.half() if t.ndim == 4 else t).contiguous().cpu() for name, t in network.state_dict().items()}
-    save_file(tensors, path, {"spec": json.dumps(asdict(network.spec)), "size": str(SIDE)})
+    tensors = {name: t.half() if t.ndim == 4 else t for name, t in network.state_dict().items()}
+    write_tensors(tensors, {"spec": json.dumps(asdict(network.spec))}, path)

@@ -1,12 +1,16 @@
 """Networks to ONNX, with free sides."""
 
 import copy
+import json
 import warnings
 from pathlib import Path
 
+import onnx
 import torch
 
+from flameapp.outputs.files import replacing
 from flameapp.training.blocks import RepConv
+from flameapp.training.checkpoint import load_network, save_network
 from flameapp.training.network import Network
 
 
@@ -34,3 +38,15 @@ def export_onnx(network: Network, path: Path) -> None:
             opset_version=17,
             dynamo=False,
         )
+    model = onnx.load(path)
+    onnx.helper.set_model_props(model, {"names": json.dumps(network.spec.names), "side": str(network.spec.side)})
+    onnx.save(model, path)
+
+
+def publish_weights(network: Network, stem: Path) -> Path:
+    """Writes the pair STEM.safetensors and STEM.onnx, which hold the same numbers, and gives the second."""
+    checkpoint, exported = (stem.with_name(stem.name + suffix) for suffix in (".safetensors", ".onnx"))
+    save_network(network, checkpoint)
+    with replacing(exported) as draft:
+        export_onnx(load_network(checkpoint), draft)
+    return exported

@@ -1,6 +1,7 @@
 """CIoU and objectness loss, with each true box given to its best nearby candidates (SimOTA)."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -9,6 +10,7 @@ from torch.nn import functional as F
 from flameapp.training.network import STRIDES, cells
 
 OBJECTNESS_BALANCE = (4.0, 1.0, 0.4)  # for each of STRIDES
+SIZE_BOUNDS_PX = (16.0, 32.0, 96.0)  # between tiny, small, medium and large boxes
 
 
 def overlap(a: Tensor, b: Tensor, complete: bool = False) -> Tensor:
@@ -34,21 +36,33 @@ def priors(anchors: Tensor, width: int, height: int) -> Tensor:
     return torch.cat(levels)
 
 
-def detection_loss(predicted: Tensor, targets: Tensor, prior: Tensor) -> Tensor:
-    """`targets` is (batch, boxes, cx cy w h), padded with zeros."""
+def detection_loss(
+    predicted: Tensor, targets: Tensor, prior: Tensor, size_weights: Sequence[float] | None = None
+) -> Tensor:
+    """`targets` is (batch, boxes, cx cy w h class), padded with zeros."""
     with torch.no_grad():
-        truth = targets[:, :, None]
+        truth = targets[:, :, None, :4]
         ratio = truth[..., 2:] / prior[:, 2:4]
         near = ((truth[..., :2] - prior[:, :2]).abs() < prior[:, 4:5]).all(-1)
         fits = near & (ratio.maximum(1 / ratio).amax(-1) < 4)
-        iou = overlap(predicted[:, None, :, :4], truth) * fits
+        image, owner, candidate = fits.nonzero(as_tuple=True)
+        iou = torch.zeros_like(fits, dtype=predicted.dtype)
+        iou[fits] = overlap(predicted[image, candidate, :4], targets[image, owner, :4])
         merit = iou**3 * predicted[:, None, :, 4].sigmoid().sqrt() + 1e-12 * fits
         k = iou.topk(10).values.sum(-1, True).round().long().clamp(3, 10)
         taken = fits & (merit >= merit.topk(10).values.gather(-1, k - 1))
         best, owner = (taken * (iou + 1e-6)).max(1)
         positive = best > 0
-        wanted = targets.gather(1, owner[..., None].expand(-1, -1, 4))
-    ciou = overlap(predicted[..., :4][positive], wanted[positive], complete=True)
-    box = (1 - ciou).sum() / max(1, len(ciou))
+        wanted = targets.gather(1, owner[..., None].expand(-1, -1, 5))[positive]
+        weights = prior[:, 5].expand_as(best).clone()
+        if size_weights is not None:
+            size = torch.bucketize(wanted[:, 2:4].prod(1).sqrt(), prior.new_tensor(SIZE_BOUNDS_PX))
+            weights[positive] *= prior.new_tensor(size_weights)[size]
+    chosen, count = predicted[positive], max(1, len(wanted))
+    box = (1 - overlap(chosen[:, :4], wanted[:, :4], complete=True)).sum() / count
     objectness = F.binary_cross_entropy_with_logits(predicted[..., 4], best, reduction="none")
-    return 5 * box + 50 * (objectness * prior[:, 5]).sum(1).mean()
+    loss = 5 * box + 50 * (objectness * weights).sum(1).mean()
+    if classes := predicted.shape[-1] - 5:
+        one_hot = F.one_hot(wanted[:, 4].long(), classes).to(chosen.dtype)
+        loss = loss + F.binary_cross_entropy_with_logits(chosen[:, 5:], one_hot, reduction="sum") / count
+    return loss

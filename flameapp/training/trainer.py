@@ -1,69 +1,163 @@
-"""Fine-tunes a one-class network."""
+"""The one trainer. A run lives in a folder, from which it can be resumed."""
 
-import copy
+import json
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
-from torch import Tensor
 
+from flameapp.errors import DataError, OutputError
+from flameapp.outputs.charts import Series, line_chart
+from flameapp.outputs.files import replacing
 from flameapp.training.augment import training_picture
-from flameapp.training.data import Example
+from flameapp.training.checkpoint import build_network, load_network, read_tensors, write_tensors
+from flameapp.training.data import Dataset, Example, Labelled
+from flameapp.training.export import publish_weights
+from flameapp.training.learner import Learner, as_detector, pick_device, to_batch
 from flameapp.training.loss import detection_loss, priors
+from flameapp.training.metrics import evaluate
 from flameapp.training.network import Network
+from flameapp.training.recipes import FURNACE, Augmentation, Recipe
 
-MAX_BOXES = 10  # a picture's largest
+CHECKS = 20  # how often a run is validated and saved
 
 
 @dataclass(frozen=True)
-class Schedule:
-    steps: int
-    batch: int = 32
-    rate: float = 5e-4
-    width: int = 320
-    height: int = 224
+class Plan:
+    recipe: Recipe
+    start: str | None = None  # weights to start from
+    keep: float = 0.0  # the share of the starting weights that is blended back in at the end
+    furnace: bool = False
+    minutes: float | None = None  # of processor time; ends the run, and paces the schedule, in place of the epochs
+    target: float | None = None  # ends the run at this AP50 on the val split
     seed: int = 0
-    bfloat16: bool = False  # faster only on processors that have it in hardware
 
 
-def fine_tune(network: Network, examples: Sequence[Example], schedule: Schedule) -> Iterator[tuple[float, Network]]:
-    """After each step, its loss and the running average of the weights."""
-    rng = np.random.default_rng(schedule.seed)
-    average = copy.deepcopy(network).eval()
-    network = copy.deepcopy(network).to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    live, averaged = ([t for t in n.state_dict().values() if t.is_floating_point()] for n in (network, average))
-    groups = [
-        {"params": [p for p in network.parameters() if (p.ndim > 1) == decayed], "weight_decay": 0.05 * decayed}
-        for decayed in (True, False)
-    ]
-    optimizer = torch.optim.AdamW(groups, fused=True)
-    prior = priors(network.anchors, schedule.width, schedule.height)
-    for step in range(schedule.steps):
-        cosine = 0.02 + 0.98 * math.cos(math.pi / 2 * step / schedule.steps) ** 2
-        for group in optimizer.param_groups:
-            group["lr"] = schedule.rate * min(1, (step + 1) / 50) * cosine
-        images, targets = _batch(rng, examples, schedule)
-        with torch.autocast("cpu", torch.bfloat16, enabled=schedule.bfloat16):
-            predicted = network(images)
-        loss = detection_loss(predicted, targets, prior)
-        optimizer.zero_grad()
-        torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 10.0)
-        optimizer.step()
-        for mean, value in zip(averaged, live, strict=True):
-            mean.lerp_(value, min(1, 6 / schedule.steps))
-        yield loss.item(), average
+class Check(NamedTuple):
+    step: int
+    epoch: float
+    minutes: float
+    loss: float
+    val_ap50: float
 
 
-def _batch(rng: np.random.Generator, examples: Sequence[Example], schedule: Schedule) -> tuple[Tensor, Tensor]:
-    images = np.empty((schedule.batch, schedule.height, schedule.width, 3), np.uint8)
-    targets = np.zeros((schedule.batch, MAX_BOXES, 4), np.float32)
-    for index in range(schedule.batch):
-        bgr, corners = training_picture(rng, examples, schedule.width, schedule.height)
-        images[index] = bgr[..., ::-1]
-        sizes = corners[:, 2:] - corners[:, :2]
-        boxes = np.hstack([corners[:, :2] + sizes / 2, sizes])[np.argsort(-sizes.prod(1))][:MAX_BOXES]
-        targets[index, : len(boxes)] = boxes
-    return torch.from_numpy(images).permute(0, 3, 1, 2) / 255, torch.from_numpy(targets)
+def train(
+    data: Dataset,
+    plan: Plan,
+    out: Path,
+    resume: bool = False,
+    device: str = "auto",
+    on_step: Callable[[float], None] = lambda progress: None,
+    on_check: Callable[[Check], None] = lambda check: None,
+) -> list[Check]:
+    """Writes `weights.safetensors`, `weights.onnx`, `curves.csv` and `curves.svg` into `out`."""
+    recipe, state_file = plan.recipe, out / "resume.safetensors"
+    if not resume and (state_file.exists() or (out / "weights.safetensors").exists()):
+        raise OutputError(f"{out} already holds a run; choose another folder, or add --resume")
+    examples, validation = data.split("train"), data.split("val")
+    torch.manual_seed(plan.seed)
+    start = _starting_network(plan, examples)
+    learner = Learner(start, recipe, pick_device(device))
+    checks = _restore(learner, plan, state_file) if resume else []
+    prior = priors(learner.network.anchors, *_picture_size(plan))
+    total_steps = math.ceil(recipe.epochs * len(examples) / recipe.batch)
+    began = time.process_time() - (60 * checks[-1].minutes if checks else 0)
+
+    def progress() -> float:
+        return (time.process_time() - began) / 60 / plan.minutes if plan.minutes else learner.steps / total_steps
+
+    losses: list[float] = []
+    with ThreadPoolExecutor(1, "pictures") as loader:
+        coming = loader.submit(_pictures, plan, examples, learner.steps)
+        while (done := progress()) < 1 and not (plan.target and checks and checks[-1].val_ap50 >= plan.target):
+            images, targets = to_batch(coming.result(), learner.device)
+            coming = loader.submit(_pictures, plan, examples, learner.steps + 1)
+            loss = detection_loss(learner.predict(images), targets, prior, recipe.size_weights)
+            losses.append(learner.learn(loss, done))
+            if not math.isfinite(losses[-1]):
+                raise DataError(f"training diverged at step {learner.steps}; try a lower --rate")
+            on_step(min(1, progress()))
+            if int(progress() * CHECKS) > len(checks):
+                score = evaluate(as_detector(learner.average), validation).map50
+                epoch, minutes = learner.steps * recipe.batch / len(examples), (time.process_time() - began) / 60
+                checks.append(Check(learner.steps, epoch, minutes, float(np.mean(losses)), score))
+                losses.clear()
+                write_tensors(learner.state(), {"plan": _plan_text(plan), "checks": json.dumps(checks)}, state_file)
+                _write_curves(checks, out)
+                on_check(checks[-1])
+    final = learner.average.cpu()
+    for trained, original in zip(final.state_dict().values(), start.state_dict().values(), strict=True):
+        if trained.is_floating_point():
+            trained.lerp_(original, plan.keep)
+    publish_weights(final, out / "weights")
+    return checks
+
+
+def _picture_size(plan: Plan) -> tuple[int, int]:
+    side = plan.recipe.spec.side
+    return side, 32 * round(0.7 * side / 32)  # video is wide, and a square would waste a third of the work
+
+
+def _pictures(plan: Plan, examples: Sequence[Example], step: int) -> list[Labelled]:
+    rng = np.random.default_rng([plan.seed, step])  # so that a resumed run sees what an unbroken one would
+
+    def draw() -> Labelled:
+        return examples[rng.integers(len(examples))].load()
+
+    how = FURNACE if plan.furnace else Augmentation()
+    return [training_picture(rng, draw, _picture_size(plan), how) for _ in range(plan.recipe.batch)]
+
+
+def _starting_network(plan: Plan, examples: Sequence[Example]) -> Network:
+    """Takes from the starting weights every tensor that fits. New classes get new anchors."""
+    spec = plan.recipe.spec
+    start = load_network(plan.start) if plan.start else None
+    same_task = start is not None and (start.spec.names, start.spec.side) == (spec.names, spec.side)
+    network = build_network(spec, start.anchors if start and same_task else _cluster_anchors(plan, examples))
+    if start is not None:
+        own = network.state_dict()
+        fitting = {name: t for name, t in start.state_dict().items() if name in own and own[name].shape == t.shape}
+        network.load_state_dict(fitting | {"anchors": network.anchors}, strict=False)
+    return network
+
+
+def _cluster_anchors(plan: Plan, examples: Sequence[Example]) -> torch.Tensor:
+    """k-means on the logarithms of the box sizes that training will see."""
+    batches = range(max(2, 400 // plan.recipe.batch))
+    boxes = np.vstack([boxes for step in batches for _, boxes in _pictures(plan, examples, step)])
+    if len(boxes) < 9:
+        raise DataError("the train split has too few boxes to learn from")
+    cv2.setRNGSeed(plan.seed)
+    stop = (cv2.TERM_CRITERIA_MAX_ITER, 100, 0.0)
+    sizes = np.log(boxes[:, 2:4] - boxes[:, :2])
+    centres = np.exp(cv2.kmeans(sizes, 9, np.empty(0, np.int32), stop, 3, cv2.KMEANS_PP_CENTERS)[2])
+    return torch.from_numpy(centres[centres.prod(1).argsort()].round())
+
+
+def _plan_text(plan: Plan) -> str:
+    return json.dumps(asdict(plan))
+
+
+def _restore(learner: Learner, plan: Plan, state_file: Path) -> list[Check]:
+    state, facts = read_tensors(state_file)
+    if facts.get("plan") != _plan_text(plan):
+        raise DataError(f"{state_file.parent} was started with other options; resume it with the same ones")
+    checks = [Check(*check) for check in json.loads(facts["checks"])]
+    learner.restore(state, checks[-1].step)
+    return checks
+
+
+def _write_curves(checks: Sequence[Check], out: Path) -> None:
+    lines = [",".join(Check._fields), *(",".join(f"{value:.6g}" for value in check) for check in checks)]
+    _, epochs, _, losses, scores = np.array(checks).T
+    series = [Series("loss, as a share of the first", epochs, losses / losses[0]), Series("val AP50", epochs, scores)]
+    for name, text in (("curves.csv", "\n".join(lines) + "\n"), ("curves.svg", line_chart(series, "epoch"))):
+        with replacing(out / name) as draft:
+            draft.write_text(text, encoding="utf-8")
