@@ -47,16 +47,14 @@ def flame_mask(bgr: np.ndarray, box: Box, rule: MaskRule, colourless: bool = Fal
 
 
 def _white_core(pale: np.ndarray, value: np.ndarray, coloured: np.ndarray, inner: Box, step: int) -> np.ndarray:
-    """The brightest colourless pixels, less a white sky or wall that runs on outside the box."""
+    """The brightest colourless pixels, but against a white sky or wall only those that lie between coloured ones."""
     peak = _quantile(_histogram(value[inner.slices], step), 0.98)
     white = cv2.threshold(value, 0.86 * peak, 255, cv2.THRESH_BINARY)[1] & pale
     rim_area = white.size - inner.area
     white_rim = cv2.countNonZero(white) - cv2.countNonZero(white[inner.slices])
     if white_rim > 0.1 * rim_area and cv2.countNonZero(coloured[inner.slices]) > 0.1 * inner.area:
-        count, pieces = cv2.connectedComponents(white, connectivity=4)
-        inside = np.bincount(pieces[inner.slices][::step, ::step].ravel(), minlength=count)
-        outside = np.bincount(pieces[::step, ::step].ravel(), minlength=count) - inside
-        white &= np.where(outside > 0.5 * inside, 0, 255).astype(np.uint8).take(pieces)
+        reach = max(3, min(inner.width, inner.height) // 4) | 1
+        white &= cv2.morphologyEx(coloured, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
     return np.asarray(white)
 
 

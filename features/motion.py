@@ -11,7 +11,7 @@ from features.box import Box
 PATCH_SIDE = 36  # regions are compared at about this size, which averages sensor noise away
 SEARCH = 0.03  # the largest camera shake, as a share of the picture's longer side
 MIN_CONTRAST = 6.0  # grey levels; noise on a blank patch is not change
-NOISE_LEVELS = 0.8  # what heavy sensor noise leaves in a patch, in grey levels
+NOISE_LEVELS = (0.3, 1.1)  # what faint and heavy sensor noise leave in a patch, in grey levels
 _RIM = 2  # blurring and gradients are unsound this near the patch's edge
 _FINE_GRAIN = 0.18  # `_smooth` keeps a third of the energy of noise; taking all of that off would hide fine flames too
 
@@ -47,7 +47,8 @@ def measure_motion(before: np.ndarray, middle: np.ndarray, after: np.ndarray, bo
     # A lamp switched on, or a cut, changes across one of the two gaps only.
     churn = min(first + second - 2 * both, 4 * first, 4 * second)
     flutter = max(0, min(both, first, second))
-    churn -= 2 * min(flutter, NOISE_LEVELS**2)  # a faint back and forth is just what noise does
+    unrest = 0.35 * cv2.mean(cv2.absdiff(middle[::8], after[::8]))[0]
+    churn -= 2 * min(flutter, min(max(unrest, NOISE_LEVELS[0]), NOISE_LEVELS[1]) ** 2)  # a faint back and forth is just what noise does
     return Motion(math.sqrt(max(0, churn)) / contrast, math.sqrt(flutter) / contrast)
 
 

@@ -45,7 +45,7 @@ class Steadiness(NamedTuple):
 
 def steadiness(times: np.ndarray, areas: np.ndarray, smoothing_s: float) -> Steadiness:
     """Flicker is no unsteadiness, so the area is first averaged over `smoothing_s`."""
-    starts = times.searchsorted(times - smoothing_s + 1e-4)
+    starts = times.searchsorted(times - max(0, smoothing_s - 1e-4))
     sums = np.concatenate([[0], areas.cumsum()])
     smooth = (sums[1:] - sums[starts]) / (np.arange(1, len(times) + 1) - starts)
     smooth = np.sort(smooth[times >= min(times[-1], times[0] + smoothing_s / 2)])

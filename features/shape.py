@@ -47,9 +47,9 @@ def _corner_indices(points: np.ndarray, angle: float) -> np.ndarray:
     # OpenCV walks outer contours anticlockwise on screen, so the outline turns this way at a tip.
     turn = -np.angle((ring[2 * reach :] - z) * (z - ring[:count]).conj())
     turn[turn < -0.98 * math.pi] = math.pi  # a spike one pixel wide doubles back on itself
-    corners: list[int] = []
-    sharp = np.flatnonzero(turn > math.radians(180 - angle))
-    for index in sharp[np.argsort(-turn[sharp], kind="stable")].tolist():
-        if all(reach < abs(index - other) < count - reach for other in corners):
-            corners.append(index)
-    return np.array(sorted(corners), int)
+    turns = np.concatenate([turn[-reach:], turn, turn[:reach]]).astype(np.float32)
+    sharpest = cv2.dilate(turns[None], np.ones((1, 2 * reach + 1), np.uint8))[0]
+    tips = np.flatnonzero(((turns == sharpest) & (turns > math.radians(180 - angle)))[reach:-reach])
+    if len(tips) < 2:
+        return tips
+    return tips[(tips - np.roll(tips, 1)) % count > reach]  # of two equally sharp neighbours, one

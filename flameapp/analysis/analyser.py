@@ -34,16 +34,18 @@ class Analyser:
     def __init__(self, profile: Profile, detect_every: int | None = None, still: bool = False) -> None:
         self.profile = profile
         self._detector = load_detector(profile.detector.weights) if profile.detector.enabled else None
-        self._detect_every = detect_every if profile.detector.interval_s else detect_every or 1
+        names = self._detector.names if self._detector else ()
+        self._flame_labels = [n for n, name in enumerate(names) if name.lower() in ("flame", "fire")] or range(len(names))
+        self._detect_every = detect_every
         self._last_slot: tuple[int, tuple[int, int]] | None = None
         self._measurer: Measurer | None = None
         self._judge = judge_for(profile.rules, still)
         self._last_s, self._interval_s = -math.inf, math.inf
 
     def due(self, frame: Frame) -> bool:
-        """Whether the detector looks at this frame."""
+        """Whether the detector looks at this frame whatever it shows. `finish` adds looks while the scene changes."""
         every = self._detect_every
-        turn = frame.index // every if every else int(frame.time_s / self.profile.detector.interval_s + 0.01)
+        turn = frame.index // every if every else int(frame.time_s / self.profile.detector.calm_interval_s + 0.01)
         last, self._last_slot = self._last_slot, (turn, frame.size)
         return self._last_slot != last
 
@@ -53,10 +55,13 @@ class Analyser:
             return Prepared(*stamps)
         view = view_of(frame.size, self.profile.zones)
         picture = view.picture(frame)
-        floor = min(MIN_VOTE, self.profile.detector.confidence)
-        return Prepared(
-            *stamps, view, picture, self._detector.detect(picture, floor) if detect and self._detector else None
-        )
+        return Prepared(*stamps, view, picture, self._detect(picture) if detect else None)
+
+    def _detect(self, picture: np.ndarray) -> list[Detection]:
+        if self._detector is None:
+            return []
+        found = self._detector.detect(picture, min(MIN_VOTE, self.profile.detector.confidence))
+        return [detection for detection in found if detection.label in self._flame_labels]
 
     def finish(self, prepared: Prepared) -> Record:
         index, time_s, timestamp, landmark, view, picture, detections = prepared
@@ -69,6 +74,8 @@ class Analyser:
             after_gap = interval_s > max(2.0, 5 * self._interval_s)
             if self._measurer is None or self._measurer.view.source_size != view.source_size or after_gap:
                 self._measurer = Measurer(self.profile, view)
+            if detections is None and not self._detect_every and self._measurer.wants_a_look(time_s):
+                detections = self._detect(picture)
             measures, flames = self._measurer.measure(time_s, picture, detections)
         self._last_s, self._interval_s = time_s, interval_s
         return Record(index, time_s, timestamp, *self._judge(time_s, measures), measures, flames, landmark)

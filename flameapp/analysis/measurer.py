@@ -13,6 +13,7 @@ from features.motion import Motion, measure_motion
 from features.scene import is_colourless, measure_look
 from flameapp.analysis.flames import Masked, describe, mask_box, unite
 from flameapp.analysis.history import Recent
+from flameapp.analysis.pace import DetectorPace
 from flameapp.analysis.picture import ExposureWatch, Grey, MotionFrames, Stillness, to_grey
 from flameapp.analysis.profile import Profile
 from flameapp.analysis.record import Flame, Measures, rounded
@@ -63,8 +64,14 @@ class Measurer:
         self._exposure = ExposureWatch()
         self._spill = SpillWatch(view.spill) if view.spill is not None else None
         self._trend = TrendWatch(profile.measure)
+        self._pace = DetectorPace(profile.detector.interval_s)
+        self._candidates: list[Candidate] = []
         self._counted: list[Masked] = []
         self._all_flames: Masked | None = None
+
+    def wants_a_look(self, time_s: float) -> bool:
+        """Whether the scene has changed enough for the detector to look before its next turn."""
+        return self._pace.wants_a_look(time_s)
 
     def measure(
         self, time_s: float, picture: np.ndarray, detections: Sequence[Detection] | None
@@ -80,7 +87,7 @@ class Measurer:
             looks = self._looks_like_flame(picture, grey)
             self._flutter.add(time_s, [each.thumbnail for each in triple], looks)
 
-        candidates = self._candidates(picture, colourless, triple)
+        candidates = self._candidates = self._examine(picture, colourless, triple)
         lead = max(candidates, key=lambda candidate: candidate.merit, default=None)
         counted = self._count(candidates, lead)
         self._counted = [candidate.masked for candidate in counted]
@@ -88,6 +95,7 @@ class Measurer:
         described = (describe(c.masked, c.region.confidence, self.view, self._profile) for c in counted)
         flames = tuple(sorted(described, key=lambda flame: -flame.area_px))
 
+        self._pace.add(time_s, grey, whole, lead.region.support if lead else 0, detections is not None)
         look = measure_look(grey.full, grey.thumbnail)
         exposure = self._exposure.add(time_s, grey, whole)
         values = {
@@ -112,14 +120,16 @@ class Measurer:
         values |= self._trend.add(time_s, values.get("area_px", 0), corners)._asdict()
         return rounded(Measures(**values)), flames
 
-    def _candidates(self, picture: np.ndarray, colourless: bool, triple: Sequence[Grey] | None) -> list[Candidate]:
+    def _examine(self, picture: np.ndarray, colourless: bool, triple: Sequence[Grey] | None) -> list[Candidate]:
         found: list[Candidate] = []
 
         def examine(region: Region, with_motion: bool) -> None:
             masked = mask_box(picture, region.box, self.view, self._profile, colourless)
             if masked.area:
                 motion = Motion(0, 0)
-                if triple and with_motion:
+                if triple is None:  # between two measurements of motion, a region keeps its last
+                    motion = next((c.motion for c in self._candidates if c.region.box.iou(region.box) > 0.4), motion)
+                elif with_motion:
                     motion = measure_motion(triple[0].full, triple[1].full, triple[2].full, region.box)
                 found.append(Candidate(region, masked, motion))
 

@@ -12,6 +12,7 @@ from flameapp.analysis.history import Recent
 
 THUMBNAIL_SIDE = 160
 MOTION_GAP_S = 0.125
+MOTION_INTERVAL_S = 0.06  # closer measurements would only repeat each other
 MOVED_SHARE = 0.03  # a ticking clock changes less of the picture than this
 
 
@@ -60,13 +61,17 @@ class MotionFrames:
 
     def __init__(self) -> None:
         self._recent = Recent[Grey](3 * MOTION_GAP_S)
+        self._given_s = -math.inf
 
     def add(self, time_s: float, grey: Grey) -> tuple[Grey, Grey, Grey] | None:
-        """None until there are three, a fair time apart."""
+        """None until there are three, a fair time apart, and on frames that follow too closely on the last three."""
         recent = self._recent
         recent.add(time_s, grey, keep=3)
         if len(recent.times) < 3 or time_s - recent.times[0] < 1.5 * MOTION_GAP_S:
             return None
+        if time_s - self._given_s < MOTION_INTERVAL_S:
+            return None
+        self._given_s = time_s
         middle = max(1, recent.nearest(time_s - MOTION_GAP_S, len(recent.times) - 1))
         first = recent.nearest(2 * recent.times[middle] - time_s, middle)
         return recent.values[first], recent.values[middle], grey

@@ -42,6 +42,7 @@ class DetectorSettings(Section):
     weights: str = setting("flame", "The name of shipped weights, or an ONNX file")
     confidence: Share = setting(0.25, "A box this confident is measured; a weaker one only if it flutters", gt=0, lt=1)
     interval_s: Seconds = setting(0.1, "The time from one look of the detector to the next; 0 for every frame", le=2)
+    calm_interval_s: Seconds = setting(0.4, "The same while nothing changes, or a sure flame keeps its size", gt=0, le=2)
 
 
 class Zones(Section):
@@ -67,8 +68,8 @@ class MaskSettings(Section):
 class MeasureSettings(Section):
     growth_gap_frames: Count = setting(3, "The gap of the area growth", ge=1, le=100)
     corner_angle: Degrees = setting(115.0, "A tip narrower than this many degrees is a sharp corner", ge=10, le=170)
-    window_s: Seconds = setting(4.0, "Swing and dip look back this far", ge=0.5, le=60)
-    smoothing_s: Seconds = setting(0.4, "Changes of area faster than this are flicker, not swing or dip", le=10)
+    window_s: Seconds = setting(3.0, "Swing and dip look back this far", ge=0.5, le=60)
+    smoothing_s: Seconds = setting(0.3, "Changes of area faster than this are flicker, not swing or dip", le=10)
 
 
 class Rules(Section):
@@ -79,20 +80,20 @@ class Rules(Section):
     min_colour: Share = setting(0.2, "What is paler than this must flutter")
     min_flutter: Share = setting(0.03, "by this much")
     colourless_churn: Share = setting(0.06, "On a monochrome camera a flame flutters, or churns this much")
-    sure_support: Share = setting(0.45, "With this support from the detector, nothing more is asked")
+    sure_support: Share = setting(0.5, "With this support from the detector, nothing more is asked")
     unsure_area_share: Share = setting(0.002, "With less, a flame must cover this share of the picture,")
     min_persistence: Share = setting(0.5, "have kept this share of its size for a moment,")
     min_support: Share = setting(0.15, "and have this support")
     boxless_flutter: Share = setting(0.07, "or else flutter this much")
     release: Share = setting(0.6, "A burning flame is kept down to this share of the limits above")
     on_delay_s: Seconds = setting(0.1, "A flame must be seen this long")
-    off_delay_s: Seconds = setting(0.5, "A flame must be gone this long")
+    off_delay_s: Seconds = setting(0.4, "A flame must be gone this long")
 
     settle_s: Seconds = setting(2.5, "A flame must burn this long before it can be stable")
-    max_swing: Share = setting(0.15, "The area of a stable flame swings no more than this", gt=0)
-    max_dip: Share = setting(0.45, "and dips no further than this below its median", gt=0)
+    max_swing: Share = setting(0.16, "The area of a stable flame swings no more than this", gt=0)
+    max_dip: Share = setting(0.38, "and dips no further than this below its median", gt=0)
     stay_stable: Number = setting(1.25, "A stable flame stays so up to this multiple of both limits", ge=1, le=5)
-    recover_s: Seconds = setting(1.0, "After a surge or dip, both limits must hold this long")
+    recover_s: Seconds = setting(0.7, "After a surge or dip, both limits must hold this long")
 
     frozen_flame_s: Seconds = setting(0.6, "A flame that holds still this long is a frozen picture", gt=0)
     frozen_picture_s: Seconds = setting(120.0, "The same for a picture without a flame", gt=0)
@@ -100,7 +101,7 @@ class Rules(Section):
     dark_level: Number = setting(35.0, "A picture darker than this grey level needs no detail", ge=0, le=255)
     white_out_share: Share = setting(0.8, "This much white straight after a flame is still burning")
     white_out_s: Seconds = setting(30.0, "for this long")
-    exposure_step: Number = setting(0.25, "A change of exposure this large in a second is flagged", gt=0, le=8)
+    exposure_step: Number = setting(0.3, "A change of exposure this large in a second is flagged", gt=0, le=8)
     max_spill_share: Share = setting(0.04, "New bright area on this share of the spill zone is possible slopping", gt=0)
 
     paper_max_circularity: Share = setting(1.0, "Flame: circularity below this")

@@ -8,6 +8,8 @@ from flameapp.analysis.profile import Rules
 from flameapp.analysis.record import Measures, Reason, State, Verdict
 
 BLIND_DELAY_S = 0.2  # a single black frame or a puff of fume is no lost signal
+ESTABLISHED_S = 0.8  # a flame that has burnt this long is kept on weaker evidence
+COLD_COLOUR = -0.02  # below this the blues and greens outweigh the reds, as on a screen
 SPILL_HOLD_S = 2.0
 
 
@@ -54,13 +56,13 @@ class PaperJudge:
         return Verdict(State.STABLE_BURNING, Reason.CORNERS_STEADY)
 
 
-def doubt(rules: Rules, m: Measures, burning: bool) -> Reason | None:
+def doubt(rules: Rules, m: Measures, established: bool) -> Reason | None:
     """Why this frame shows no flame, or None if it shows one.
 
     The less the detector and the colour say, the more the motion must. A comparison with NaN is false, so a
     picture without colour, or a profile without a detector, passes the tests that it cannot take.
     """
-    ease = rules.release if burning else 1.0
+    ease = rules.release if established else 1.0
     sure = not m.support < rules.sure_support * ease
     if not m.area_share >= (rules.min_area_share if sure else rules.unsure_area_share) * ease:
         return Reason.NOTHING_FOUND
@@ -70,14 +72,14 @@ def doubt(rules: Rules, m: Measures, burning: bool) -> Reason | None:
         return Reason.NOT_CHURNING
     flutters = m.flutter >= rules.min_flutter * ease
     lively = flutters or m.churn >= rules.colourless_churn * ease
-    if m.colour < rules.min_colour * ease:
-        if not (flutters and m.colour >= (-0.02 if sure else rules.min_colour * ease / 2)):
+    if m.colour < rules.min_colour:  # never eased, or headlights could take over from a flame
+        if not (flutters and m.colour >= (COLD_COLOUR if sure else rules.min_colour * ease / 2)):
             return Reason.WRONG_COLOUR
     elif math.isnan(m.colour) and not lively:
         return Reason.NOT_CHURNING
     if sure:
         return None
-    if not burning and m.persistence < rules.min_persistence:
+    if not established and m.persistence < rules.min_persistence:
         return Reason.PASSING
     if m.support >= rules.min_support * ease or m.flutter >= rules.boxless_flutter * ease:
         return None
@@ -96,7 +98,7 @@ class DefaultJudge:
 
     def __call__(self, time_s: float, m: Measures) -> Verdict:
         rules = self._rules
-        why_not = doubt(rules, m, self._burning)
+        why_not = doubt(rules, m, self._burn(time_s, self._burning) >= ESTABLISHED_S)
         if (
             m.picture_clipped >= rules.white_out_share
             and self._burning
@@ -167,13 +169,13 @@ class DefaultJudge:
             fault = Reason.FADING
         elif swing > limit or dip > limit:
             fault = Reason.SURGING if swing >= dip else Reason.DIPPING
-            if abs(m.exposure_change) >= rules.exposure_step:
-                fault = Reason.EXPOSURE_CHANGE
         calm_s = self._calm(time_s, fault is None)
         if burn_s < rules.settle_s and fault not in (Reason.SPILLING, Reason.FADING):
-            return Verdict(State.FLAME, Reason.SETTLING, stability)
-        self._unsteady = fault or (self._unsteady if calm_s < rules.recover_s else None)
-        self._stable = self._unsteady is None
-        if self._unsteady is not None:
-            return Verdict(State.FLAME, self._unsteady, stability)
-        return Verdict(State.STABLE_BURNING, Reason.STEADY, stability)
+            reason = Reason.SETTLING
+        else:
+            self._unsteady = fault or (self._unsteady if calm_s < rules.recover_s else None)
+            reason = self._unsteady or Reason.STEADY
+        self._stable = reason is Reason.STEADY
+        if abs(m.exposure_change) >= rules.exposure_step and reason is not Reason.SPILLING:
+            reason = Reason.EXPOSURE_CHANGE
+        return Verdict(State.STABLE_BURNING if self._stable else State.FLAME, reason, stability)

@@ -10,7 +10,7 @@ from features.box import Box
 from flameapp.analysis.profile import Polygon, Zones
 from flameapp.sources.frame import Frame
 
-WORKING_SIDE = 640
+WORKING_SIDE = 480
 CONTEXT = 0.35  # the detector needs a flame's surroundings: this share of the zone's size, on each side
 
 
@@ -49,7 +49,7 @@ def view_of(source_size: tuple[int, int], zones: Zones) -> View:
         points = np.array([mouth.min(0) - margin, mouth.max(0) + margin, *zones.spill]).clip(0, 1)
         wanted = np.array([points.min(0), points.max(0)])
     scale = min(1, WORKING_SIDE / ((wanted[1] - wanted[0]) * source_size).max())
-    width, height = (max(1, round(side * scale)) for side in source_size)
+    width, height = (max(2, 2 * round(side * scale / 2)) if scale < 1 else side for side in source_size)
     crop = Box.between(*(wanted * (width, height)).ravel().tolist())
 
     def drawn(*polygons: Polygon) -> np.ndarray:

@@ -7,11 +7,11 @@ import sys
 
 import typer
 
-from flameapp.cli import analyze, gui, profile, train
+from flameapp.cli import analyze, gui, profile, score, train
 from flameapp.errors import FlameappError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (gui.gui, analyze.analyze, profile.profile, train.train):
+for command in (gui.gui, analyze.analyze, score.score, profile.profile, train.train):
     app.command()(command)
 
 

@@ -28,3 +28,4 @@ Threads = Annotated[
 ]
 Classes = Annotated[str | None, typer.Option(metavar="A,B", help="Use only these classes of the data.")]
 WeightsOption = Annotated[str, typer.Option(metavar="FILE_OR_NAME", help="Shipped weights, or a file.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -57,7 +57,7 @@ def letterbox(bgr: np.ndarray, side: int) -> tuple[np.ndarray, float]:
     """A batch of one picture as the network takes it, and the scale that was applied."""
     scale = side / max(bgr.shape[:2])
     height, width = (max(1, round(length * scale)) for length in bgr.shape[:2])
-    small = cv2.resize(bgr, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    small = cv2.resize(bgr, (width, height), interpolation=cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR)
     padded = cv2.copyMakeBorder(
         small, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_CONSTANT, value=[PADDING] * 3
     )

@@ -1,6 +1,5 @@
 """One timed picture."""
 
-import threading
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -8,14 +7,13 @@ from typing import NamedTuple
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from flameapp.errors import SourceError
+from flameapp.sources.scaling import to_bgr
 
 MAX_SIDE = 16384
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
-_scalers = threading.local()  # a scaler is costly to set up, and not safe to share
 
 
 class Landmark(NamedTuple):
@@ -57,13 +55,8 @@ class Frame:
         picture = self.picture
         assert picture is not None
         width, height = size or self.size
-        if isinstance(picture, np.ndarray):
-            picture = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(picture), "bgr24")
         rotation = self._rotation
         if rotation in (90, 270):
             width, height = height, width
-        if not hasattr(_scalers, "scaler"):
-            _scalers.scaler = VideoReformatter()
-        scaled = _scalers.scaler.reformat(picture, width, height, "bgr24", interpolation="AREA", threads=1)
-        image: np.ndarray = scaled.to_ndarray()
+        image = to_bgr(picture, width, height)
         return cv2.rotate(image, _TURNS[rotation]) if rotation else image

@@ -1,0 +1,39 @@
+"""Scaling and colour conversion, which after decoding is the largest cost of a frame."""
+
+import threading
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+_PLANAR = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p"}
+_scalers = threading.local()  # a scaler is costly to set up, and not safe to share
+
+
+def to_bgr(picture: av.VideoFrame | np.ndarray, width: int, height: int) -> np.ndarray:
+    if isinstance(picture, np.ndarray):
+        return shrunk(picture, width, height)
+    if picture.format.name in _PLANAR and picture.width >= 2 * width and not (width % 2 or height % 2):
+        picture = _shrunk_planes(picture, width, height)
+    if not hasattr(_scalers, "scaler"):
+        _scalers.scaler = VideoReformatter()
+    scaled = _scalers.scaler.reformat(picture, width, height, "bgr24", interpolation="AREA", threads=1)
+    return np.asarray(scaled.to_ndarray())
+
+
+def shrunk(image: np.ndarray, width: int, height: int, out: np.ndarray | None = None) -> np.ndarray:
+    """Close to an area average, at a fraction of its cost: OpenCV halves a picture very quickly."""
+    if image.shape[1] > 2 * width:
+        image = cv2.resize(image, (2 * width, 2 * height))
+    return cv2.resize(image, (width, height), out)
+
+
+def _shrunk_planes(picture: av.VideoFrame, width: int, height: int) -> av.VideoFrame:
+    """Leaves FFmpeg only the colour conversion, for which it has a fast path."""
+    small = av.VideoFrame(width, height, "yuvj420p" if picture.format.name.startswith("yuvj") else "yuv420p")
+    small.colorspace, small.color_range = picture.colorspace, picture.color_range
+    for source, target in zip(picture.planes, small.planes, strict=True):
+        pixels, out = (np.frombuffer(p, np.uint8).reshape(p.height, -1)[:, : p.width] for p in (source, target))
+        shrunk(pixels, target.width, target.height, out)
+    return small
