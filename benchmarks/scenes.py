@@ -159,7 +159,9 @@ def skirt(box: Box, gap: float = 0.25) -> Effect:
 
 def fume(thickness: Callable[[float], float], seed: int = 0) -> Effect:
     """Drifting grey cloud; at a thickness of 1 it hides everything."""
-    cloud = cv2.resize(np.random.default_rng(seed).random((6, 24), np.float32), (2400, 600), interpolation=cv2.INTER_CUBIC)
+    cloud = cv2.resize(
+        np.random.default_rng(seed).random((6, 24), np.float32), (2400, 600), interpolation=cv2.INTER_CUBIC
+    )
 
     def effect(time_s: float, picture: np.ndarray) -> np.ndarray:
         passing = cv2.resize(np.roll(cloud, -round(150 * time_s), 1)[:, :800], picture.shape[1::-1])[..., None]
@@ -178,6 +180,8 @@ def card(colour: tuple[int, int, int]) -> Effect:
     def effect(time_s: float, picture: np.ndarray) -> np.ndarray:
         height, width = picture.shape[:2]
         blank = np.full_like(picture, colour)
-        return cv2.putText(blank, "NO VIDEO", (width // 4, height // 2), cv2.FONT_HERSHEY_SIMPLEX, width / 400, (255,) * 3, 2)
+        return cv2.putText(
+            blank, "NO VIDEO", (width // 4, height // 2), cv2.FONT_HERSHEY_SIMPLEX, width / 400, (255,) * 3, 2
+        )
 
     return effect

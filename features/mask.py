@@ -11,6 +11,7 @@ from features.box import Box
 RED_HUES = (340.0, 20.0)
 CLIPPED_LEVEL = 240  # of 255, in all three channels; compression rounds a clipped 255 down
 SURROUND = 0.15  # the rim around a box that shows its background, as a share of its longer side
+_UPPER_MIDDLE = np.linspace(0.35, 0.8, 24)
 _SAMPLES = 4000  # enough pixels for a quantile
 
 
@@ -52,9 +53,11 @@ def _white_core(pale: np.ndarray, value: np.ndarray, coloured: np.ndarray, inner
     white = cv2.threshold(value, 0.86 * peak, 255, cv2.THRESH_BINARY)[1] & pale
     rim_area = white.size - inner.area
     white_rim = cv2.countNonZero(white) - cv2.countNonZero(white[inner.slices])
-    if white_rim > 0.1 * rim_area and cv2.countNonZero(coloured[inner.slices]) > 0.1 * inner.area:
-        reach = max(3, min(inner.width, inner.height) // 4) | 1
-        white &= cv2.morphologyEx(coloured, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
+    if white_rim > 0.2 * rim_area and cv2.countNonZero(coloured[inner.slices]) > 0.1 * inner.area:
+        reach = max(3, min(inner.width, inner.height) // 8) | 1
+        closed = cv2.morphologyEx(coloured, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
+        cv2.drawContours(closed, cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 255, -1)
+        white &= closed
     return np.asarray(white)
 
 
@@ -63,8 +66,14 @@ def _threshold(level: np.ndarray, inner: Box, contrast: float, step: int) -> flo
     inside = _histogram(level[inner.slices], step)
     rim = (_histogram(level, step) - inside).clip(0)
     peak = _quantile(inside, 0.98)
-    background = _quantile(rim, 0.55) if rim.sum() > 0.1 * inside.sum() else 0
+    background = _upper_middle(rim) if rim.sum() > 0.1 * inside.sum() else 0
     return min(background + contrast * (peak - background), 0.9 * peak)
+
+
+def _upper_middle(histogram: np.ndarray) -> float:
+    """The mean of the 35th to 80th percentile. A single percentile would jump when the pixels are of two kinds."""
+    total = histogram.cumsum()
+    return float(total.searchsorted(_UPPER_MIDDLE * total[-1]).mean())
 
 
 def _histogram(channel: np.ndarray, step: int) -> np.ndarray:

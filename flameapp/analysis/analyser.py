@@ -35,7 +35,9 @@ class Analyser:
         self.profile = profile
         self._detector = load_detector(profile.detector.weights) if profile.detector.enabled else None
         names = self._detector.names if self._detector else ()
-        self._flame_labels = [n for n, name in enumerate(names) if name.lower() in ("flame", "fire")] or range(len(names))
+        self._flame_labels = [n for n, name in enumerate(names) if name.lower() in ("flame", "fire")] or range(
+            len(names)
+        )
         self._detect_every = detect_every
         self._last_slot: tuple[int, tuple[int, int]] | None = None
         self._measurer: Measurer | None = None

@@ -13,6 +13,7 @@ from flameapp.analysis.history import Recent
 from flameapp.detection.detector import Detection
 
 MEMORY_S = 0.25
+EXTENT_MEMORY_S = 0.8
 MIN_VOTE = 0.06
 RELATIVE_VOTE = 0.3  # of the strongest vote in the picture
 MAX_REGIONS = 32
@@ -36,6 +37,7 @@ class DetectorVotes:
         self._whole = Box(0, 0, shape[1], shape[0])
         self._allowed = allowed
         self._votes = np.zeros((-(-shape[0] // _CELL), -(-shape[1] // _CELL)), np.float32)
+        self._extent = self._votes.copy()
         self._time_s = -math.inf
         self.regions: list[Region] = []
 
@@ -47,10 +49,13 @@ class DetectorVotes:
             fresh[box.scaled(1 / _CELL, 1 / _CELL).slices] = confidence
         cv2.accumulateWeighted(fresh, self._votes, 1 - math.exp((self._time_s - time_s) / MEMORY_S))
         cv2.threshold(self._votes, 1e-3, 0, cv2.THRESH_TOZERO, self._votes)  # denormal numbers are slow
+        # A box is given up more slowly than trusted, or each wobble of the detector would be a swing of the area.
+        self._extent = cv2.max(self._votes, self._extent * math.exp((self._time_s - time_s) / EXTENT_MEMORY_S))
+        cv2.threshold(self._extent, 1e-3, 0, cv2.THRESH_TOZERO, self._extent)
         self._time_s = time_s
-        floor = max(MIN_VOTE, RELATIVE_VOTE * cv2.minMaxLoc(self._votes)[1])
+        floor = max(MIN_VOTE, RELATIVE_VOTE * cv2.minMaxLoc(self._extent)[1])
         regions = []
-        for cells in _pieces((self._votes >= floor).view(np.uint8)):
+        for cells in _pieces((self._extent >= floor).view(np.uint8)):
             box = cells.scaled(_CELL, _CELL) & self._whole
             latest = max((found.confidence for found in detections if found.box.overlap(box) > 0.5), default=math.nan)
             regions.append(Region(box, float(self._votes[cells.slices].max()), latest))

@@ -103,7 +103,9 @@ def _counts(frames: Sequence[Reading], labels: Mapping[int, str]) -> dict[str, _
     def shown(index: int) -> State:  # a picture that fades to flat black may rightly read either way
         return State.NO_FLAME if frames[index].reason is Reason.BLANK else frames[index].state
 
-    calm = [index for index, label in labels.items() if label in ("stable", "no_flame") and labels.get(index - 1) == label]
+    calm = [
+        index for index, label in labels.items() if label in ("stable", "no_flame") and labels.get(index - 1) == label
+    ]
     changes, calm_s = sum(shown(index) != shown(index - 1) for index in calm), len(calm) * interval_s
     return {
         "flame_found": share(FLAME_LABELS, RIGHT_STATES["burning"]),
