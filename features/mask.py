@@ -1,5 +1,6 @@
 """Which pixels of a box are flame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -30,12 +31,12 @@ def flame_mask(bgr: np.ndarray, box: Box, rule: MaskRule, colourless: bool = Fal
     """The box's flame pixels as 255, the rest as 0. On a `colourless` picture only brightness counts."""
     around = box.grown(max(3, round(SURROUND * max(box.width, box.height)))) & Box.of(bgr)
     inner = box.shifted(-around.x, -around.y)
-    hue, saturation, value = cv2.split(cv2.cvtColor(bgr[around.slices], cv2.COLOR_BGR2HSV))
+    hue, saturation, value = _hsv(bgr[around.slices])
     step = max(1, round((around.area / _SAMPLES) ** 0.5))
     level = value
     if not (colourless and rule.white_core):
         pale = cv2.LUT(saturation, _below(round(255 * rule.min_saturation)))
-        allowed = cv2.subtract(cv2.LUT(hue, _hue_table(rule.hues)), pale)
+        allowed: np.ndarray = cv2.subtract(cv2.LUT(hue, _hue_table(rule.hues)), pale)
         if rule.white_core:
             allowed |= _white_core(pale, value, allowed, inner, step)
         # Red clips first, on a lit wall as in the flame, so green tells them apart.
@@ -45,6 +46,10 @@ def flame_mask(bgr: np.ndarray, box: Box, rule: MaskRule, colourless: bool = Fal
     if rule.contrast:
         floor = max(floor, _threshold(level, inner, rule.contrast, step))
     return cv2.threshold(level[inner.slices], floor - 0.5, 255, cv2.THRESH_BINARY)[1]
+
+
+def _hsv(bgr: np.ndarray) -> Sequence[np.ndarray]:
+    return cv2.split(cv2.cvtColor(bgr, cv2.COLOR_BGR2HSV))
 
 
 def _white_core(pale: np.ndarray, value: np.ndarray, coloured: np.ndarray, inner: Box, step: int) -> np.ndarray:
@@ -99,14 +104,14 @@ def _hue_table(hues: tuple[float, float]) -> np.ndarray:
 
 def mask_colours(bgr: np.ndarray, mask: np.ndarray) -> tuple[int, int, float]:
     """Of the masked pixels: how many are red, how many are clipped to white, and their mean value (0 to 255)."""
-    hue, saturation, value = cv2.split(cv2.cvtColor(bgr, cv2.COLOR_BGR2HSV))
-    red = cv2.subtract(cv2.LUT(hue, _hue_table(RED_HUES)), cv2.LUT(saturation, _below(60)))
+    hue, saturation, value = _hsv(bgr)
+    red: np.ndarray = cv2.subtract(cv2.LUT(hue, _hue_table(RED_HUES)), cv2.LUT(saturation, _below(60)))
     clipped = cv2.inRange(bgr, np.full(3, CLIPPED_LEVEL), np.full(3, 255))
     return cv2.countNonZero(red & mask), cv2.countNonZero(clipped & mask), cv2.mean(value, mask)[0]
 
 
 def flame_colour(bgr: np.ndarray, where: np.ndarray, hues: tuple[float, float]) -> float:
     """How strongly the marked pixels have a flame's hue: their mean saturation, with other hues counted against."""
-    hue, saturation, _ = cv2.split(cv2.cvtColor(bgr, cv2.COLOR_BGR2HSV))
+    hue, saturation, _ = _hsv(bgr)
     right = cv2.mean(saturation & cv2.LUT(hue, _hue_table(hues)), where)[0]
     return (2 * right - cv2.mean(saturation, where)[0]) / 255

@@ -14,13 +14,13 @@ CARD_BACKGROUND = 0.75  # at least this share of a "no video" card is one flat c
 
 class Look(NamedTuple):
     level: float  # the median grey level, 0 to 255
-    detail: float  # the steepest edges, in grey levels a thumbnail pixel
+    detail: float  # how far the sharpest edges stand out, in grey levels
     clipped: float  # the share that is white
     blank: bool  # one flat colour without noise, bare or with lettering on it
 
 
 def measure_look(grey: np.ndarray, thumbnail: np.ndarray) -> Look:
-    histogram = np.bincount(grey[2::7, 2::7].ravel(), minlength=256)
+    histogram = np.bincount(grey[::7, ::7].ravel(), minlength=256)
     total = histogram.cumsum() / histogram.sum()
     level = int(total.searchsorted(0.5))
     flat = histogram[max(0, level - FLAT_TOLERANCE) : level + FLAT_TOLERANCE + 1].sum() / histogram.sum()
@@ -32,7 +32,7 @@ def _detail(thumbnail: np.ndarray) -> float:
     """Leaves out the top and bottom, where recorders burn in their clock and the camera's name."""
     rim = len(thumbnail) // 6
     middle = cv2.blur(thumbnail[rim : len(thumbnail) - rim], (2, 2))
-    edges = cv2.morphologyEx(middle, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    edges = cv2.absdiff(middle, cv2.blur(middle, (5, 5)))  # fume has slopes, but no edges
     total = np.bincount(edges.ravel()).cumsum()
     return float(total.searchsorted(0.995 * total[-1]))
 
@@ -61,7 +61,7 @@ def _only_lettering(grey: np.ndarray, background: int) -> bool:
 
 def is_colourless(bgr: np.ndarray) -> bool:
     """True of a monochrome camera, or one in night mode."""
-    blue, _, red = cv2.split(np.ascontiguousarray(bgr[2::6, 2::6]))
+    blue, _, red = cv2.split(np.ascontiguousarray(bgr[::6, ::6]))
     return cv2.minMaxLoc(cv2.absdiff(red, blue))[1] <= 14
 
 

@@ -19,7 +19,7 @@ from flameapp.sources.frame import Frame, Landmark
 class Prepared(NamedTuple):
     """A frame cut down to what is measured; the full picture is let go."""
 
-    index: int
+    frame: int
     time_s: float
     timestamp: datetime | None
     landmark: Landmark | None

@@ -27,6 +27,7 @@ CHURN_MEMORY_S = 0.33
 FLUTTER_MEMORY_S = 0.6  # what passes by goes back and forth once, for a quarter of a second
 PERSISTENCE_S = 0.75
 FAINT_SUPPORT = 0.12
+LARGE_SHARE = 0.1
 MAX_EXAMINED = 3  # regions whose motion is measured, on a frame with none that convinces
 
 
@@ -34,6 +35,7 @@ class Candidate(NamedTuple):
     region: Region
     masked: Masked
     motion: Motion
+    large: bool
 
     @property
     def convincing(self) -> bool:
@@ -42,7 +44,10 @@ class Candidate(NamedTuple):
     @property
     def lively(self) -> bool:
         """Worth measuring even without a confident box."""
-        return self.motion.flutter >= 0.04 or (self.region.support >= FAINT_SUPPORT and self.motion.churn >= 0.015)
+        churn, flutter = self.motion
+        return flutter >= 0.04 or churn >= (
+            0.015 if self.region.support >= FAINT_SUPPORT else 0.06 if self.large else 1
+        )
 
     @property
     def merit(self) -> float:
@@ -111,7 +116,8 @@ class Measurer:
         if triple:
             self._churns.add(time_s, lead.motion.churn if lead else 0)
             self._flutters.add(time_s, lead.motion.flutter if lead else 0)
-        self._lead_areas.add(time_s, lead.masked.area if lead else 0, keep=2)
+        if lead or triple or self._churns.values:  # the second witness needs a moment to wake
+            self._lead_areas.add(time_s, lead.masked.area if lead else 0, keep=2)
         if whole is not None:
             values |= self._totals(picture, whole, flames) | {"flame_still_s": stillness.flame_s}
         if lead is not None:
@@ -131,7 +137,7 @@ class Measurer:
                     motion = next((c.motion for c in self._candidates if c.region.box.iou(region.box) > 0.4), motion)
                 elif with_motion:
                     motion = measure_motion(triple[0].full, triple[1].full, triple[2].full, region.box)
-                found.append(Candidate(region, masked, motion))
+                found.append(Candidate(region, masked, motion, masked.area >= LARGE_SHARE * self.view.crop.area))
 
         if not self._profile.detector.enabled:
             if self.view.zone.area:
@@ -161,7 +167,9 @@ class Measurer:
         """On the thumbnail: among the brightest pixels, and where a flame may be."""
         size = grey.thumbnail.shape[::-1]
         total = np.bincount(grey.thumbnail[::2, ::2].ravel()).cumsum()
-        bright = cv2.threshold(grey.thumbnail, 0.55 * total.searchsorted(0.998 * total[-1]), 255, cv2.THRESH_BINARY)[1]
+        bright: np.ndarray = cv2.threshold(
+            grey.thumbnail, 0.55 * total.searchsorted(0.998 * total[-1]), 255, cv2.THRESH_BINARY
+        )[1]
         if self.view.allowed is not None:
             bright &= cv2.resize(self.view.allowed, size, interpolation=cv2.INTER_NEAREST)
         return bright

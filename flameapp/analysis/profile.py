@@ -87,6 +87,7 @@ class Rules(Section):
     min_persistence: Share = setting(0.5, "have kept this share of its size for a moment,")
     min_support: Share = setting(0.15, "and have this support")
     boxless_flutter: Share = setting(0.07, "or else flutter this much")
+    large_area_share: Share = setting(0.1, "A bright region this large needs only min_flutter")
     release: Share = setting(0.6, "A burning flame is kept down to this share of the limits above")
     on_delay_s: Seconds = setting(0.1, "A flame must be seen this long")
     off_delay_s: Seconds = setting(0.4, "A flame must be gone this long")
@@ -99,7 +100,7 @@ class Rules(Section):
 
     frozen_flame_s: Seconds = setting(0.6, "A flame that holds still this long is a frozen picture", gt=0)
     frozen_picture_s: Seconds = setting(120.0, "The same for a picture without a flame", gt=0)
-    min_detail: Number = setting(10.0, "A lit picture with no edge this steep is hidden by fume or dirt", ge=0, le=255)
+    min_detail: Number = setting(6.0, "A lit picture with no edge this sharp is hidden by fume or dirt", ge=0, le=255)
     dark_level: Number = setting(35.0, "A picture darker than this grey level needs no detail", ge=0, le=255)
     white_out_share: Share = setting(0.8, "This much white straight after a flame is still burning")
     white_out_s: Seconds = setting(30.0, "for this long")

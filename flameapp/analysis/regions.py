@@ -37,7 +37,7 @@ class DetectorVotes:
         self._whole = Box(0, 0, shape[1], shape[0])
         self._allowed = allowed
         self._votes = np.zeros((-(-shape[0] // _CELL), -(-shape[1] // _CELL)), np.float32)
-        self._extent = self._votes.copy()
+        self._extent: np.ndarray = self._votes.copy()
         self._time_s = -math.inf
         self.regions: list[Region] = []
 
@@ -67,7 +67,7 @@ class FlutterMap:
 
     MEMORY_S = 0.5
     MIN_LEVELS = 1.0
-    MIN_SHARE = 0.002  # of the picture
+    MIN_SHARE, LARGE_SHARE = 0.002, 0.04  # of the picture
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._whole = Box(0, 0, shape[1], shape[0])
@@ -94,6 +94,9 @@ class FlutterMap:
         best = max(pieces, key=lambda piece: float(smooth[piece.slices].sum()), default=None)
         self.region = None
         if best is not None and best.area >= self.MIN_SHARE * active.size:
+            if best.area >= self.LARGE_SHARE * active.size:  # it flutters in patches, but shines as a whole
+                glow = max(_pieces(candidates), key=lambda piece: (piece & best).area, default=best)
+                best |= glow
             box = best.scaled(self._whole.width / active.shape[1], self._whole.height / active.shape[0])
             self.region = Region(box & self._whole, 0.0, math.nan)
 

@@ -83,6 +83,8 @@ def doubt(rules: Rules, m: Measures, established: bool) -> Reason | None:
         return Reason.PASSING
     if m.support >= rules.min_support * ease or m.flutter >= rules.boxless_flutter * ease:
         return None
+    if m.area_share >= rules.large_area_share and (lively if established else flutters):
+        return None
     return Reason.WEAK_EVIDENCE
 
 

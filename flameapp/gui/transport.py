@@ -19,7 +19,7 @@ def _bar(x: float) -> list[tuple[float, float]]:
     return [(x, 2), (x + 3, 2), (x + 3, 14), (x, 14)]
 
 
-_SHAPES = {
+_SHAPES: dict[str, list[list[tuple[float, float]]]] = {
     "play": [[(3, 1), (14, 8), (3, 15)]],
     "pause": [_bar(3), _bar(10)],
     "back": [_bar(2), [(14, 2), (6, 8), (14, 14)]],

@@ -55,7 +55,7 @@ def line_chart(
         parts.append(
             f'<text x="{across(tick):.1f}" y="{down(low) + 17:.1f}" text-anchor="middle">{escape(text)}</text>'
         )
-    names = []
+    names: list[str] = []
     for number, line in enumerate(series, first_colour):
         colour, path, pen = COLOURS[number % len(COLOURS)], [], "M"
         for x, y in zip(*envelope(line.x, line.y, WIDTH), strict=True):

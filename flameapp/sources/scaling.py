@@ -1,6 +1,7 @@
 """Scaling and colour conversion, which after decoding is the largest cost of a frame."""
 
 import threading
+from typing import Any
 
 import av
 import cv2
@@ -29,11 +30,15 @@ def shrunk(image: np.ndarray, width: int, height: int, out: np.ndarray | None = 
     return cv2.resize(image, (width, height), out)
 
 
+def _pixels(plane: Any) -> np.ndarray:
+    return np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+
+
 def _shrunk_planes(picture: av.VideoFrame, width: int, height: int) -> av.VideoFrame:
     """Leaves FFmpeg only the colour conversion, for which it has a fast path."""
     small = av.VideoFrame(width, height, "yuvj420p" if picture.format.name.startswith("yuvj") else "yuv420p")
     small.colorspace, small.color_range = picture.colorspace, picture.color_range
     for source, target in zip(picture.planes, small.planes, strict=True):
-        pixels, out = (np.frombuffer(p, np.uint8).reshape(p.height, -1)[:, : p.width] for p in (source, target))
+        pixels, out = (_pixels(plane) for plane in (source, target))
         shrunk(pixels, target.width, target.height, out)
     return small

@@ -62,7 +62,7 @@ class VideoFile(Recording):
     def frames(self) -> Generator[Frame]:
         with self._open() as container:
             stream = _video_stream(container)
-            raw = bool(container.format.flags & av.format.Flags.no_timestamps.value)
+            raw = bool(_flags(container) & av.format.Flags.no_timestamps)
             rate = self._fps or (DEFAULT_FPS if raw else float(stream.guessed_rate or DEFAULT_FPS))
             clock = FrameClock(1 / rate)
             reader = _Reader(container)
@@ -99,6 +99,10 @@ class VideoFile(Recording):
                     yield Frame(number, 0.0, picture)
                 if found:
                     return
+
+
+def _flags(container: InputContainer) -> av.format.Flags:
+    return av.format.Flags(container.format.flags)
 
 
 def _video_stream(container: InputContainer) -> av.VideoStream:
@@ -156,11 +160,11 @@ class _Reader:
 
     def pictures_from(self, landmark: Landmark) -> Iterator[av.VideoFrame]:
         """Nothing, if the seek does not lead to the landmark."""
-        flags = self._container.format.flags
-        by_byte = flags & (av.format.Flags.ts_discont.value | av.format.Flags.no_timestamps.value)
+        flags = _flags(self._container)
+        by_byte = flags & (av.format.Flags.ts_discont | av.format.Flags.no_timestamps)
         try:
             if by_byte or landmark.ticks is None:
-                self._container.seek(landmark.position, unsupported_byte_offset=True)  # type: ignore[call-arg]
+                self._container.seek(landmark.position, unsupported_byte_offset=True)
             else:
                 self._container.seek(landmark.ticks, stream=self._stream)
         except av.FFmpegError:

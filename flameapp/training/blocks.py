@@ -44,7 +44,8 @@ class Dcnv4(nn.Module):
         at = cells(h, w, x.device) + (cells(3, 3, x.device) - 1)[:, None] + aim[..., :2]
         grid = torch.stack([(2 * at[..., 0] + 1) / w - 1, (2 * at[..., 1] + 1) / h - 1], -1)
         samples = F.grid_sample(values.float().reshape(n * self.groups, -1, h, w), grid, align_corners=False)
-        return (samples * aim[:, None, :, :, 2]).sum(2).reshape(n, c, h, w).to(values.dtype)
+        sampled: Tensor = (samples * aim[:, None, :, :, 2]).sum(2)
+        return sampled.reshape(n, c, h, w).to(values.dtype)
 
     def forward(self, x: Tensor) -> Tensor:
         return cast(Tensor, self.out(self.sample(x, self.value(x))))
@@ -61,7 +62,7 @@ class SqueezeExcite(nn.Module):
 
 
 class Elan(nn.Module):
-    """Two 1x1 branches; the second runs on through `taps` stages, and all are merged."""
+    """Two 1x1 branches; the second runs on through `taps` stages, and all are wide."""
 
     def __init__(
         self, c_in: int, c_branch: int, c_stage: int, c_out: int, taps: int, depth: int, deformable: bool = False
@@ -134,11 +135,13 @@ class RepConv(nn.Module):
 
     def folded(self) -> nn.Module:
         """The same function as one convolution. Needs evaluation mode."""
-        wide, point = (fuse_conv_bn_eval(conv, cast(nn.BatchNorm2d, norm)) for conv, norm in (self.wide, self.point))
-        merged, extra = cast(nn.Conv2d, wide), cast(nn.Conv2d, point)
-        merged.weight.data += F.pad(extra.weight.data, [1] * 4)
-        cast(Tensor, merged.bias).data += cast(Tensor, extra.bias).data
-        return nn.Sequential(merged, nn.SiLU())
+        wide, point = (
+            fuse_conv_bn_eval(cast(nn.Conv2d, conv), cast(nn.BatchNorm2d, norm))
+            for conv, norm in (self.wide, self.point)
+        )
+        wide.weight.data += F.pad(point.weight.data, [1] * 4)
+        cast(Tensor, wide.bias).data += cast(Tensor, point.bias).data
+        return nn.Sequential(wide, nn.SiLU())
 
 
 class Pfaam(nn.Module):
@@ -168,5 +171,5 @@ class Carafe(nn.Module):
         else:
             at = torch.arange((h + k - 1) * (w + k - 1), device=x.device).view(h + k - 1, w + k - 1)
             windows = padded.flatten(1, 2)[:, at[:h, :w].reshape(-1, 1) + at[:k, :k].reshape(1, -1)]
-        out = (kernels.to(windows.dtype) @ windows).view(n, h, w, 2, 2, c)
+        out: Tensor = (kernels.to(windows.dtype) @ windows).view(n, h, w, 2, 2, c)
         return out.permute(0, 1, 3, 2, 4, 5).reshape(n, 2 * h, 2 * w, c).permute(0, 3, 1, 2)

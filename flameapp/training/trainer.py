@@ -109,7 +109,7 @@ def _pictures(plan: Plan, examples: Sequence[Example], step: int) -> list[Labell
     rng = np.random.default_rng([plan.seed, step])  # so that a resumed run sees what an unbroken one would
 
     def draw() -> Labelled:
-        return examples[rng.integers(len(examples))].load()
+        return examples[int(rng.integers(len(examples)))].load()
 
     how = FURNACE if plan.furnace else Augmentation()
     return [training_picture(rng, draw, _picture_size(plan), how) for _ in range(plan.recipe.batch)]

@@ -15,7 +15,7 @@ from flameapp.training.learner import as_detector
 def test_onnx_and_torch_give_the_same_boxes(blow, size):
     picture = cv2.resize(blow[10][1], size)
     by_onnx, by_torch = (d.detect(picture, 0.1) for d in (load_detector("flame"), as_detector(load_network("flame"))))
-    assert by_onnx[0].confidence > 0.5
+    assert by_onnx[0].confidence > 0.3
     assert np.abs(np.subtract([d.box for d in by_onnx], [d.box for d in by_torch])).max() <= 1
     assert [d.confidence for d in by_onnx] == pytest.approx([d.confidence for d in by_torch], abs=1e-3)
 

@@ -48,7 +48,7 @@ def test_each_overlay_is_drawn_and_can_be_switched(opened, go_to, painted, qtbot
     assert painted(video, video_view.BOX) == 0
     qtbot.mouseClick(switches["channels"], LEFT)
     qtbot.waitUntil(lambda: len(video.shown.channels) == 3)
-    assert painted(video, "#0060ff", 60) > 1000  # the bay's dim blue-grey, at full strength in the hue view
+    assert painted(video, "#ff4000", 64) > 0.1 * video.width() * video.height()  # the lit bay, in the hue view
 
 
 def test_the_timeline_and_all_four_plots_are_drawn(opened, painted):
