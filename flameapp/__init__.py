@@ -1,5 +1,6 @@
 """Reads the combustion state of a steel converter from video."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,9 @@ from flameapp.errors import DamagedSourceError, FlameappError
 
 if TYPE_CHECKING:
     from flameapp.api import Flame, Measures, Profile, Reason, Record, State, analyze, load_profile
+
+# Media Foundation can take minutes to open a camera without this, and OpenCV may read it when it loads.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 
 __all__ = [
     "DamagedSourceError",

@@ -1,8 +1,13 @@
 """Errors that a user can act on. Their text is one line that names the cause."""
 
+from flameapp.addresses import without_password
+
 
 class FlameappError(Exception):
     """The base of all of them."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_password(message))
 
 
 class SourceError(FlameappError):

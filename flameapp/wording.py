@@ -50,6 +50,7 @@ def reason_text(reason: Reason) -> str:
         Reason.FEW_CORNERS: tr("Growing, with few corners"),
         Reason.CORNERS_CHANGING: tr("Growing, and the corners are changing"),
         Reason.CORNERS_STEADY: tr("Growing, with many corners that change little"),
+        Reason.UNSTATED: "",
     }[reason]
 
 
@@ -167,7 +168,14 @@ def clock_text(time_s: float, decimals: int = 0, of_day: bool = False) -> str:
     return f"{lead}:{seconds:02}" + (f".{fraction:0{decimals}}" if decimals else "")
 
 
-def position_text(record: Record) -> str:
+def when_text(record: Record, decimals: int = 0) -> str:
     stamp = record.timestamp
-    when = f"{stamp:%Y-%m-%d %H:%M:%S.%f}"[:-4] if stamp else clock_text(record.time_s, 2)
-    return tr("{time}  ·  frame {frame}").format(time=when, frame=record.frame)
+    return (
+        f"{stamp:%Y-%m-%d %H:%M:%S.%f}"[: 19 + decimals + bool(decimals)]
+        if stamp
+        else clock_text(record.time_s, decimals)
+    )
+
+
+def position_text(record: Record) -> str:
+    return tr("{time}  ·  frame {frame}").format(time=when_text(record, 2), frame=record.frame)

@@ -11,9 +11,15 @@ from flameapp.analysis.profile import Profile
 from flameapp.analysis.record import Flame, Measures, Record
 from flameapp.analysis.regions import MIN_VOTE
 from flameapp.analysis.rules import judge_for
+from flameapp.analysis.safety import SafetyWatch
 from flameapp.analysis.view import View, view_of
 from flameapp.detection.detector import Detection, load_detector
 from flameapp.sources.frame import Frame, Landmark
+
+
+class Due(NamedTuple):
+    flames: bool
+    heads: bool
 
 
 class Prepared(NamedTuple):
@@ -26,6 +32,7 @@ class Prepared(NamedTuple):
     view: View | None = None
     picture: np.ndarray | None = None
     detections: list[Detection] | None = None
+    bare_heads: int | None = None
 
 
 class Analyser:
@@ -40,24 +47,28 @@ class Analyser:
         )
         self._detect_every = detect_every
         self._last_slot: tuple[int, tuple[int, int]] | None = None
+        self._safety = SafetyWatch(profile.safety) if profile.safety.enabled else None
+        self._half_second, self._bare_heads = -1, math.nan
         self._measurer: Measurer | None = None
         self._judge = judge_for(profile.rules, still)
         self._last_s, self._interval_s = -math.inf, math.inf
 
-    def due(self, frame: Frame) -> bool:
+    def due(self, frame: Frame) -> Due:
         """Whether the detector looks at this frame whatever it shows. `finish` adds looks while the scene changes."""
         every = self._detect_every
         turn = frame.index // every if every else int(frame.time_s / self.profile.detector.calm_interval_s + 0.01)
         last, self._last_slot = self._last_slot, (turn, frame.size)
-        return self._last_slot != last
+        last_half, self._half_second = self._half_second, int(2 * frame.time_s)
+        return Due(self._last_slot != last, self._half_second != last_half)
 
-    def prepare(self, frame: Frame, detect: bool) -> Prepared:
+    def prepare(self, frame: Frame, due: Due) -> Prepared:
         stamps = frame.index, frame.time_s, frame.timestamp, frame.landmark
         if frame.picture is None:
             return Prepared(*stamps)
         view = view_of(frame.size, self.profile.zones)
         picture = view.picture(frame)
-        return Prepared(*stamps, view, picture, self._detect(picture) if detect else None)
+        heads = self._safety.count(frame) if self._safety and due.heads else None
+        return Prepared(*stamps, view, picture, self._detect(picture) if due.flames else None, heads)
 
     def _detect(self, picture: np.ndarray) -> list[Detection]:
         if self._detector is None:
@@ -66,7 +77,7 @@ class Analyser:
         return [detection for detection in found if detection.label in self._flame_labels]
 
     def finish(self, prepared: Prepared) -> Record:
-        index, time_s, timestamp, landmark, view, picture, detections = prepared
+        index, time_s, timestamp, landmark, view, picture, detections, bare_heads = prepared
         measures = Measures()
         flames: tuple[Flame, ...] = ()
         interval_s = time_s - self._last_s
@@ -79,8 +90,16 @@ class Analyser:
             if detections is None and not self._detect_every and self._measurer.wants_a_look(time_s):
                 detections = self._detect(picture)
             measures, flames = self._measurer.measure(time_s, picture, detections)
+            if self._safety is not None:
+                self._bare_heads = self._bare_heads if bare_heads is None else bare_heads
+                measures = measures._replace(bare_heads=self._bare_heads)
         self._last_s, self._interval_s = time_s, interval_s
         return Record(index, time_s, timestamp, *self._judge(time_s, measures), measures, flames, landmark)
+
+    def use_rules(self, profile: Profile) -> None:
+        """For a profile that measures like the present one. A live feed goes on without forgetting the flame."""
+        self.profile = profile
+        self._judge = judge_for(profile.rules, earlier=self._judge)
 
     def __call__(self, frame: Frame) -> Record:
         return self.finish(self.prepare(frame, self.due(frame)))

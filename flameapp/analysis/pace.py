@@ -10,7 +10,7 @@ from flameapp.analysis.history import SLACK_S
 from flameapp.analysis.picture import Grey
 
 CALM_SUPPORT = 0.55
-CALM_AREA_CHANGE = 0.2
+CALM_AREA_CHANGE = 0.15
 CALM_PICTURE_CHANGE = 0.001, 0.15  # the share that may change without a flame, and around one
 CHANGE_LEVELS = 30
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict
 
 from features.mask import MaskRule
+from flameapp.addresses import listen_address, parse_tag
 
 MAX_ZONE_POINTS = 200
 MAX_EXCLUSIONS = 50
@@ -27,6 +28,18 @@ def _encloses_an_area(points: tuple[tuple[float, float], ...]) -> tuple[tuple[fl
 Polygon = Annotated[
     tuple[tuple[Share, Share], ...], Field(max_length=MAX_ZONE_POINTS), AfterValidator(_encloses_an_area)
 ]
+
+
+def _listening(address: str) -> str:
+    if address:
+        listen_address(address)
+    return address
+
+
+def _tag(address: str) -> str:
+    if address:
+        parse_tag(address)
+    return address
 
 
 def setting(default: Any, description: str, **limits: Any) -> Any:
@@ -71,7 +84,7 @@ class MeasureSettings(Section):
     growth_gap_frames: Count = setting(3, "The gap of the area growth", ge=1, le=100)
     corner_angle: Degrees = setting(115.0, "A tip narrower than this many degrees is a sharp corner", ge=10, le=170)
     window_s: Seconds = setting(3.0, "Swing and dip look back this far", ge=0.5, le=60)
-    smoothing_s: Seconds = setting(0.3, "Changes of area faster than this are flicker, not swing or dip", le=10)
+    smoothing_s: Seconds = setting(0.25, "Changes of area faster than this are flicker, not swing or dip", le=10)
 
 
 class Rules(Section):
@@ -93,9 +106,9 @@ class Rules(Section):
     off_delay_s: Seconds = setting(0.4, "A flame must be gone this long")
 
     settle_s: Seconds = setting(2.5, "A flame must burn this long before it can be stable")
-    max_swing: Share = setting(0.16, "The area of a stable flame swings no more than this", gt=0)
-    max_dip: Share = setting(0.38, "and dips no further than this below its median", gt=0)
-    stay_stable: Number = setting(1.25, "A stable flame stays so up to this multiple of both limits", ge=1, le=5)
+    max_swing: Share = setting(0.15, "The area of a stable flame swings no more than this", gt=0)
+    max_dip: Share = setting(0.35, "and dips no further than this below its median", gt=0)
+    stay_stable: Number = setting(1.3, "A stable flame stays so up to this multiple of both limits", ge=1, le=5)
     recover_s: Seconds = setting(0.7, "After a surge or dip, both limits must hold this long")
 
     frozen_flame_s: Seconds = setting(0.6, "A flame that holds still this long is a frozen picture", gt=0)
@@ -113,17 +126,66 @@ class Rules(Section):
     paper_max_corner_change: Number = setting(2.0, "whose number changed by no more than this over the gap", ge=0)
 
 
+class SafetySettings(Section):
+    enabled: Switch = setting(False, "Look twice a second for a head without a hard hat")
+    zone: Polygon = setting((), "where hard hats must be worn; the whole picture if empty")
+    weights: str = setting("hardhat", "Weights that know the class `head`")
+    confidence: Share = setting(0.45, "A less confident box is ignored", gt=0, lt=1)
+
+
+class HeatSettings(Section):
+    flame_gap_s: Seconds = setting(2.0, "A flame that is gone for less time never went out")
+    shortest_blow_s: Seconds = setting(60.0, "A shorter flame is charging or tapping, and raises no alarm")
+    smallest_blow: Share = setting(0.35, "So is one below this share of the last blow's area")
+    reblow_gap_s: Seconds = setting(180.0, "A flame this soon after a blow is a reblow of the same heat,")
+    shortest_reblow_s: Seconds = setting(20.0, "if it lasts this long")
+
+
+class AlarmSettings(Section):
+    min_blow_s: Seconds = setting(480.0, "Without an oxygen signal, a flame-out before this time is a lost flame")
+    unstable_s: Seconds = setting(30.0, "A blow that is not stable for this long raises an alarm")
+    flare_factor: Number = setting(1.8, "A flare-up is this multiple of the blow's own usual area", gt=1, le=100)
+    no_signal_s: Seconds = setting(1.0, "No signal for this long raises an alarm")
+    sound: Switch = setting(True, "Sound until every alarm is acknowledged")
+
+
+class LogSettings(Section):
+    shift_starts: tuple[Annotated[str, Field(pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")], ...] = setting(
+        ("00:00", "08:00", "16:00"), "New log files begin at these local times", min_length=1, max_length=24
+    )
+    clips: Switch = setting(True, "Save a clip of each alarm")
+    clip_before_s: Seconds = setting(60.0, "A clip begins this long before its alarm", le=600)
+    longest_clip_s: Seconds = setting(1800.0, "and ends when the alarm clears, or after this long", ge=1)
+    clip_side: Count = setting(960, "The longer side of clips and recordings, in pixels", ge=160, le=3840)
+    clip_budget_mb: Number = setting(10000.0, "Past this, the oldest unlocked clips are deleted", gt=0)
+
+
+class LinkSettings(Section):
+    modbus: Annotated[str, AfterValidator(_listening)] = setting("", "Serve Modbus TCP on PORT or ADDRESS:PORT")
+    opcua: Annotated[str, AfterValidator(_listening)] = setting("", "Serve OPC UA on PORT or ADDRESS:PORT")
+    oxygen: Annotated[str, AfterValidator(_tag)] = setting(
+        "", "The oxygen-on tag: modbus://HOST:502/coil/5?unit=1, or opc.tcp://HOST:4840#ns=2;s=Oxygen"
+    )
+
+
 class Profile(Section):
     name: str = setting("default", "Shown in the window, and stored with each result", max_length=200)
     detector: DetectorSettings = DetectorSettings()
     zones: Zones = Zones()
     mask: MaskSettings = MaskSettings()
     measure: MeasureSettings = MeasureSettings()
+    safety: SafetySettings = SafetySettings()
     rules: Rules = Rules()
+    heats: HeatSettings = HeatSettings()
+    alarms: AlarmSettings = AlarmSettings()
+    log: LogSettings = LogSettings()
+    link: LinkSettings = LinkSettings()
 
     def measures_like(self, other: "Profile") -> bool:
         """Whether both give the same measurements, so that one can re-judge the other's result."""
-        return all(getattr(self, name) == getattr(other, name) for name in ("detector", "zones", "mask", "measure"))
+        return all(
+            getattr(self, name) == getattr(other, name) for name in ("detector", "zones", "mask", "measure", "safety")
+        )
 
 
 PRESETS = {

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from flameapp.addresses import without_password
 from flameapp.analysis.profile import PRESETS, Profile
 from flameapp.errors import ProfileError
 
@@ -38,9 +39,9 @@ def load_profile(name: str | PathLike[str]) -> Profile:
     if (version := settings.pop("format", FORMAT)) != FORMAT:
         raise ProfileError(f"{path}: format is {version!r}, and this version of flameapp reads format {FORMAT}")
     profile = parse_profile({"name": path.stem} | settings, str(path))
-    weights = profile.detector.weights
-    if Path(weights).suffix:  # a file, which is found from the profile's own folder
-        return changed(profile, "detector", weights=str(path.parent.absolute() / weights))
+    for section, weights in (("detector", profile.detector.weights), ("safety", profile.safety.weights)):
+        if Path(weights).suffix:  # a file, which is found from the profile's own folder
+            profile = changed(profile, section, weights=str(path.parent.absolute() / weights))
     return profile
 
 
@@ -66,7 +67,7 @@ def _explain(fault: ErrorDetails) -> str:
         close = misplaced or difflib.get_close_matches(key, known, 1)
         return f"unknown key {key}" + (f" (did you mean {close[0]}?)" if close else "")
     message = fault["msg"].removeprefix("Input ").removeprefix("Value error, ").replace("tuple", "list")
-    return f"{key} = {_toml(fault['input']):.60}: {message}"
+    return f"{key} = {without_password(_toml(fault['input'])):.60}: {message}"
 
 
 def _sections(profile: Profile) -> Iterator[tuple[str, BaseModel]]:
@@ -89,3 +90,12 @@ def profile_text(profile: Profile) -> str:
         for key, value in section:
             lines.append(f"{f'{key} = {_toml(value)}':<32}  # {type(section).model_fields[key].description}")
     return "\n".join(lines) + "\n"
+
+
+def differences(old: Profile, new: Profile) -> list[str]:
+    return [
+        without_password(f"{name}.{key}: {_toml(before)} to {_toml(after)}")
+        for name, section in _sections(new)
+        for key, after in section
+        if (before := getattr(getattr(old, name), key)) != after
+    ]

@@ -53,6 +53,8 @@ class Reason(StrEnum):
     CORNERS_CHANGING = "corners_changing"
     CORNERS_STEADY = "corners_steady"
 
+    UNSTATED = ""  # in a CSV whose reason column was taken out
+
 
 class Flame(NamedTuple):
     """One box, and what is inside it, in the upright source's pixels."""
@@ -98,6 +100,7 @@ class Measures(NamedTuple):
     dip: float = nan
     corner_change: float = nan
     spill_share: float = nan
+    bare_heads: float = nan
 
     picture_level: float = nan
     picture_detail: float = nan
@@ -110,7 +113,7 @@ class Measures(NamedTuple):
 
 DECIMALS = dict.fromkeys(Measures._fields, 3) | {
     **dict.fromkeys(("flames", "x", "y", "width", "height", "area_px", "red_area_px", "corners"), 0),
-    **dict.fromkeys(("picture_level", "picture_detail", "picture_blank"), 0),
+    **dict.fromkeys(("picture_level", "picture_detail", "picture_blank", "bare_heads"), 0),
     **dict.fromkeys(("perimeter_px", "growth_px_s", "brightness"), 1),
     **dict.fromkeys(("flicker_hz", "corner_change", "picture_still_s", "flame_still_s", "exposure_change"), 2),
     **dict.fromkeys(("growth_rate", "churn", "flutter", "spill_share"), 4),

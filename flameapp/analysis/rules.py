@@ -10,6 +10,7 @@ from flameapp.analysis.record import Measures, Reason, State, Verdict
 BLIND_DELAY_S = 0.2  # a single black frame or a puff of fume is no lost signal
 ESTABLISHED_S = 0.8  # a flame that has burnt this long is kept on weaker evidence
 COLD_COLOUR = -0.02  # below this the blues and greens outweigh the reds, as on a screen
+FAINT_DELAY_S = 0.25  # noise can pass for faint churning, but not for long
 SPILL_HOLD_S = 2.0
 
 
@@ -17,8 +18,11 @@ class Judge(Protocol):
     def __call__(self, time_s: float, m: Measures) -> Verdict: ...
 
 
-def judge_for(rules: Rules, still: bool = False) -> Judge:
-    """A judge for the frames of one source, in order."""
+def judge_for(rules: Rules, still: bool = False, earlier: Judge | None = None) -> Judge:
+    """A judge for the frames of one source, in order. It goes on from what an `earlier` one has seen."""
+    if isinstance(earlier, DefaultJudge) and rules.method == "default":
+        earlier.rules = rules
+        return earlier
     if still:
         return lambda time_s, m: judge_still(rules, m)
     return PaperJudge(rules) if rules.method == "paper" else DefaultJudge(rules)
@@ -35,10 +39,10 @@ class PaperJudge:
     """The published rule to the letter: each frame on its own."""
 
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        self.rules = rules
 
     def __call__(self, time_s: float, m: Measures) -> Verdict:
-        rules = self._rules
+        rules = self.rules
         if math.isnan(m.picture_level):
             return Verdict(State.NO_SIGNAL, Reason.NO_FRAMES)
         if m.picture_blank:
@@ -62,6 +66,7 @@ def doubt(rules: Rules, m: Measures, established: bool) -> Reason | None:
     The less the detector and the colour say, the more the motion must. A comparison with NaN is false, so a
     picture without colour, or a profile without a detector, passes the tests that it cannot take.
     """
+    established &= m.persistence >= rules.min_persistence * rules.release  # or it is something else by now
     ease = rules.release if established else 1.0
     sure = not m.support < rules.sure_support * ease
     if not m.area_share >= (rules.min_area_share if sure else rules.unsure_area_share) * ease:
@@ -92,14 +97,14 @@ class DefaultJudge:
     """Asks in turn: can the camera see, is there a flame, and is it steady?"""
 
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        self.rules = rules
         self._seen, self._gone, self._blind, self._burn, self._calm = Held(), Held(), Held(), Held(), Held()
         self._burning = self._stable = self._froze_burning = self._had_picture = False
         self._last_seen_s = self._last_spill_s = -math.inf
         self._unsteady: Reason | None = None
 
     def __call__(self, time_s: float, m: Measures) -> Verdict:
-        rules = self._rules
+        rules = self.rules
         why_not = doubt(rules, m, self._burn(time_s, self._burning) >= ESTABLISHED_S)
         if (
             m.picture_clipped >= rules.white_out_share
@@ -125,7 +130,7 @@ class DefaultJudge:
         gone_s = self._gone(time_s, why_not is not None)
         if why_not is None:
             self._last_seen_s = time_s
-        if seen_s >= rules.on_delay_s:
+        if seen_s >= rules.on_delay_s + (FAINT_DELAY_S if m.churn < 2 * rules.min_churn else 0):
             self._burning = True
         elif gone_s >= rules.off_delay_s + (0.4 if unproven else 0):
             self._burning = False
@@ -136,7 +141,7 @@ class DefaultJudge:
         return self._steadiness(time_s, m, burn_s)
 
     def _blindness(self, time_s: float, m: Measures, flame_seen: bool) -> Reason | None:
-        rules = self._rules
+        rules = self.rules
         if math.isnan(m.picture_level):
             return Reason.NO_FRAMES
         if not m.flame_still_s > 0:
@@ -158,7 +163,7 @@ class DefaultJudge:
         return None
 
     def _steadiness(self, time_s: float, m: Measures, burn_s: float) -> Verdict:
-        rules = self._rules
+        rules = self.rules
         swing, dip = m.swing / rules.max_swing, m.dip / rules.max_dip
         limit = rules.stay_stable if self._stable else 1.0
         stability = round(1 / (1 + max(swing, dip) ** 2), 3)

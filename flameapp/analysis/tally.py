@@ -1,23 +1,17 @@
 """Counts of the states, without keeping the records."""
 
-from collections.abc import Callable, Iterable, Iterator
-
 from flameapp.analysis.record import Record, State
 
 
 class Tally:
     def __init__(self) -> None:
         self.states = dict.fromkeys(State, 0)
-        self.last_s = 0.0
+        self.frames, self.last_s = 0, 0.0
 
-    @property
-    def frames(self) -> int:
-        return sum(self.states.values())
+    def add(self, record: Record) -> None:
+        self.states[record.state] += 1
+        self.frames, self.last_s = self.frames + 1, record.time_s
 
-    def counting(self, records: Iterable[Record], on_time: Callable[[float], None]) -> Iterator[Record]:
-        """Passes the records on, and tells `on_time` how far they have got."""
-        for record in records:
-            self.states[record.state] += 1
-            self.last_s = record.time_s
-            on_time(record.time_s)
-            yield record
+    def summary(self) -> dict[str, float]:
+        shares = {f"{state}_share": round(count / max(1, self.frames), 4) for state, count in self.states.items()}
+        return {"frames": self.frames, "length_s": round(self.last_s, 3), **shares}

@@ -35,7 +35,7 @@ class Timeline:
         if self._count == self._rows.shape[1]:
             self._rows = _doubled(self._rows, 1)
         end = self._flame_count + len(record.flames)
-        if end > len(self._flames):
+        while end > len(self._flames):
             self._flames = _doubled(self._flames, 0)
         if record.flames:
             self._flames[self._flame_count : end] = record.flames
@@ -53,6 +53,14 @@ class Timeline:
         """A field of `Measures`, or `frame`, `time_s`, `unix_s`, `stability` or `state` (as its place in STATES)."""
         count = self._count if count is None else count
         return self._rows[_COLUMNS[name], :count]
+
+    @property
+    def day_offset_s(self) -> float | None:
+        """What to add to a time to get the seconds since midnight; None if the time of day is not known."""
+        if not self._count:
+            return None
+        time_s, unix_s, offset_s = (self.column(name)[-1] for name in ("time_s", "unix_s", "utc_offset_s"))
+        return None if math.isnan(unix_s) else round(float(unix_s + offset_s - time_s), 1) % 86400
 
     def row_at(self, time_s: float) -> int:
         """The row that is on screen at this time."""
@@ -83,6 +91,27 @@ class Timeline:
                     tuple(Flame._make([*map(int, box[:4]), *box[4:]]) for box in boxes),
                     self._landmarks_by_frame.get(int(frame)),
                 )
+
+    def verdicts(self) -> Iterator[tuple[float, State, Reason, Measures]]:
+        """Several times quicker than whole records."""
+        for first in range(0, self._count, _CHUNK):
+            chunk = self._rows[:, first : min(first + _CHUNK, self._count)]
+            states, reasons = (chunk[_COLUMNS[name]].astype(int).tolist() for name in ("state", "reason"))
+            yield from zip(
+                chunk[_COLUMNS["time_s"]].tolist(),
+                map(STATES.__getitem__, states),
+                map(REASONS.__getitem__, reasons),
+                map(Measures._make, chunk[len(_LEADING) :].T.tolist()),
+                strict=True,
+            )
+
+    def thinned(self, rows: np.ndarray) -> "Timeline":
+        """A copy of only these rows, without their boxes."""
+        copy = Timeline()
+        copy._rows, copy._count = np.empty((len(_COLUMNS), max(len(rows), self._rows.shape[1]))), len(rows)
+        copy._rows[:, : len(rows)] = self._rows[:, rows]
+        copy._rows[_COLUMNS["flames_end"], : len(rows)] = 0
+        return copy
 
     def judged(self, judge: Judge) -> "Timeline":
         """A copy with the same measurements and this judge's verdicts."""

@@ -1,5 +1,6 @@
 import time
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -9,39 +10,55 @@ from flameapp.cli.options import DetectEvery, Fps, ProfileOption, Threads
 from flameapp.cli.progress import progress_bar
 from flameapp.errors import FlameappError
 
+_TIMES = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S%z", "%Y/%m/%d %H:%M:%S"]
+
 
 def analyze(
-    video: Annotated[Path, typer.Argument(help="A video, an image or a folder of frames.", readable=False)],
-    csv: Annotated[Path, typer.Option(metavar="FILE", help="Write a row for each frame here.")],
-    boxes: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each box here.")] = None,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Videos, images or folders.", readable=False)],
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="One result; several videos are one timeline.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A result for each video, and a summary.")] = None,
+    boxes: Annotated[Path | None, typer.Option(metavar="FILE", help="With --csv: also a row for each box.")] = None,
+    start: Annotated[
+        datetime | None, typer.Option(formats=_TIMES, metavar="TIME", help='With --csv: such as "2027-03-01 08:00".')
+    ] = None,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="With --out: a Dask scheduler.")] = None,
     profile: ProfileOption = "default",
     detect_every: DetectEvery = None,
     fps: Fps = None,
     threads: Threads = None,
 ) -> None:
-    """Judge every frame of a video, and write the result as CSV."""
+    """Judge every frame of a video or of a whole archive, and write CSV."""
+    if (csv is None) == (out is None):
+        raise typer.BadParameter("give either --csv FILE or --out DIR")
+    if (out and (boxes or start)) or (csv and cluster):
+        raise typer.BadParameter("--boxes and --start go with --csv, and --cluster with --out")
     from flameapp.analysis.pipeline import analyse
     from flameapp.analysis.profile_file import load_profile
-    from flameapp.analysis.tally import Tally
     from flameapp.outputs.companion import Origin
     from flameapp.outputs.result import write_result
     from flameapp.sources.opening import open_recording
 
     started = time.perf_counter()
     settings = load_profile(profile)
-    source = open_recording(video, fps, threads)
-    origin = Origin(source.name, (video,), settings, detect_every, fps)
-    tally = Tally()
+    if out is not None:
+        from flameapp.cli.archive import analyze_archive
+
+        analyze_archive(paths, out, settings, detect_every, fps, threads, cluster)
+        return
+    assert csv is not None
+    source = open_recording(paths, fps, threads, start and (start if start.tzinfo else start.astimezone()))
+    origin = Origin(source.name, tuple(paths), settings, detect_every, fps, source.start)
     with (
         closing(analyse(source, settings, detect_every, threads)) as records,
         progress_bar(source.name, source.duration_s) as advance,
     ):
-        inputs = Path(profile), Path(settings.detector.weights)
-        written = write_result(tally.counting(records, advance), csv, origin, boxes, inputs)
+        csv, fault, tally = write_result(records, csv, origin, boxes, [Path(profile)], advance)
     rate = tally.frames / (time.perf_counter() - started)
     print(f"{source.name}: {tally.frames} frames, {tally.last_s:.1f} s, analysed at {rate:.0f} frames a second")
     for state, frames in tally.states.items():
         print(f"  {state:<15}{frames:>9} frames {frames / max(1, tally.frames):>7.1%}")
-    if written.fault is not None:
-        raise FlameappError(f"{str(written.fault) or 'interrupted'}; {tally.frames} rows are in {written.csv}")
-    print(f"Wrote {written.csv}")
+    if fault is not None:
+        raise FlameappError(f"{str(fault) or 'interrupted'}; {tally.frames} rows are in {csv}")
+    print(f"Wrote {csv}")

@@ -7,11 +7,23 @@ import sys
 
 import typer
 
-from flameapp.cli import analyze, gui, profile, score, train
+from flameapp.cli import analyze, devices, gui, monitor, profile, report, score, train, weights
 from flameapp.errors import FlameappError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (gui.gui, analyze.analyze, score.score, profile.profile, train.train):
+for command in (
+    gui.gui,
+    analyze.analyze,
+    monitor.monitor,
+    devices.devices,
+    report.report,
+    score.score,
+    profile.profile,
+    train.train,
+    weights.evaluate,
+    weights.export,
+    weights.detect,
+):
     app.command()(command)
 
 

@@ -29,3 +29,17 @@ Threads = Annotated[
 Classes = Annotated[str | None, typer.Option(metavar="A,B", help="Use only these classes of the data.")]
 WeightsOption = Annotated[str, typer.Option(metavar="FILE_OR_NAME", help="Shipped weights, or a file.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def _backend(name: str | None) -> str | None:
+    from flameapp.sources.device import BACKENDS
+
+    if name is not None and name not in BACKENDS:
+        raise typer.BadParameter(f"this system has {' and '.join(BACKENDS)}")
+    return name
+
+
+Backend = Annotated[
+    str | None,
+    typer.Option(callback=_backend, metavar="NAME", help="dshow (the default) or msmf on Windows; v4l2 on Linux."),
+]

@@ -1,6 +1,5 @@
 """The state timeline, and the plots under it, on one time axis."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,30 +14,27 @@ from flameapp.analysis.timeline import STATES, Timeline
 from flameapp.gui import theme
 from flameapp.gui.widgets import button, column, label, row
 from flameapp.language import tr
+from flameapp.outputs.charts import clock_ticks
 from flameapp.outputs.decimation import envelope, state_bins
 from flameapp.wording import STATE_COLOURS, clock_text, figure, limits_on, position_text, quantity_name, state_name
 
 MAIN_SERIES = ("area_px", "growth_px_s", "circularity", "corners")
 COLOURS = ("#ffab5e", "#6cc4ff", "#b9a3ff", "#7fdca4")
 _STATE_LOOKUP = np.array([QColor(c).getRgb() for c in (*(STATE_COLOURS[s] for s in STATES), theme.PANEL)], np.uint8)
-_TICK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200)
 
 
 class TimeAxis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__("bottom")
-        self.day_offset_s = 0.0  # added to show the time of day
+        self.day_offset_s: float | None = None
         self.label_width = 80.0
 
     def tickValues(self, first: float, last: float, size: float) -> list[tuple[float, list[float]]]:
-        wanted = (last - first) * self.label_width / max(1, size)
-        step = next((step for step in _TICK_STEPS_S if step >= wanted), 86400 * math.ceil(wanted / 86400))
-        start = math.ceil((first + self.day_offset_s) / step) * step - self.day_offset_s
-        return [(step, np.arange(start, last, step).tolist())]
+        return [clock_ticks(first, last, size / self.label_width, self.day_offset_s or 0)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        of_day = bool(self.day_offset_s)
-        return [clock_text(value + self.day_offset_s + 1e-3, int(spacing < 1), of_day) for value in values]
+        offset_s = self.day_offset_s
+        return [clock_text(value + (offset_s or 0) + 1e-3, int(spacing < 1), offset_s is not None) for value in values]
 
 
 class ValueAxis(pg.AxisItem):  # type: ignore[misc]
@@ -184,9 +180,7 @@ class Plots(QWidget):
         if picture == self._drawn:
             return
         self._drawn = picture
-        stamp = timeline[0].timestamp if count else None
-        midnight = stamp and stamp.replace(hour=0, minute=0, second=0, microsecond=0)
-        self.axis.day_offset_s = (stamp - midnight).total_seconds() - times[0] if stamp and midnight else 0.0
+        self.axis.day_offset_s = timeline.day_offset_s
         states = state_bins(times, timeline.column("state", count), np.linspace(first, last, bins + 1))
         self._states.setImage(_STATE_LOOKUP[states[::-1]], autoLevels=False, rect=QRectF(first, 0, last - first, 2))
         for name, pane, curve, lines in zip(self.series, self.panes, self.curves, self._limits, strict=True):

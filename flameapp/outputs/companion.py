@@ -2,14 +2,17 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from flameapp.analysis.profile import Profile
 from flameapp.analysis.record import Record
 from flameapp.detection.detector import weights_path
+from flameapp.sources.images import IMAGE_SUFFIXES, files_in
+from flameapp.sources.opening import VIDEO_SUFFIXES
 
 FORMAT = 1
 
@@ -27,20 +30,42 @@ class Origin:
     profile: Profile
     detect_every: int | None = None
     fps: float | None = None
+    start: datetime | None = None  # the time of day of the first row
+    made_by: dict[str, Any] | None = field(default=None, compare=False)  # the header of a result that was read back
+
+    def starting(self, start: datetime | None) -> Self:
+        return replace(self, start=start)
+
+    def files(self) -> list[Path]:
+        """Those that must never be written over."""
+        kinds = IMAGE_SUFFIXES | VIDEO_SUFFIXES
+        inside = (file for path in self.paths for file in (files_in(path, kinds) if path.is_dir() else [path]))
+        return [file for file in (*inside, Path(self.profile.detector.weights)) if file.is_file()]
+
+    def stamps(self) -> list[list[int]]:
+        """Size and time of change, which tell whether a source is still what was analysed."""
+        return [[status.st_size, int(status.st_mtime)] for status in (p.stat() for p in self.paths if p.exists())]
 
     def header(self) -> dict[str, Any]:
-        detector = self.profile.detector
-        digest = hashlib.sha256(weights_path(detector.weights).read_bytes()).hexdigest() if detector.enabled else None
         return {
             "format": FORMAT,
-            "flameapp": version("flameapp"),
             "source": self.name,
             "paths": [str(path.absolute()) for path in self.paths],
-            "weights_sha256": digest,
+            **(
+                {key: self.made_by.get(key) for key in ("flameapp", "weights_sha256", "stamps")}
+                if self.made_by
+                else self._makers()
+            ),
             "detect_every": self.detect_every,
             "fps": self.fps,
-            "profile": self.profile.model_dump(mode="json"),
+            "start": self.start and self.start.isoformat(),
+            "profile": self.profile.model_dump(mode="json", exclude={"link"}),  # an address there may hold a password
         }
+
+    def _makers(self) -> dict[str, Any]:
+        detector = self.profile.detector
+        digest = hashlib.sha256(weights_path(detector.weights).read_bytes()).hexdigest() if detector.enabled else None
+        return {"flameapp": version("flameapp"), "weights_sha256": digest, "stamps": self.stamps()}
 
 
 def json_line(value: object) -> str:

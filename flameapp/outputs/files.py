@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -62,3 +63,10 @@ def unused(path: Path) -> Path:
     """The path, with a number added if it is taken."""
     names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
     return next(name for name in names if not name.exists())
+
+
+def check_folder(folder: Path) -> None:
+    """Makes the folder, and refuses one that cannot be written."""
+    with reported(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()

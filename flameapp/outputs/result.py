@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flameapp.analysis.record import Record
+from flameapp.analysis.tally import Tally
 from flameapp.errors import DamagedSourceError, OutputError
 from flameapp.outputs.companion import Origin, companion_line, companion_of, json_line
 from flameapp.outputs.files import check_target, draft_of, publish, reported, unused
@@ -24,6 +25,7 @@ class Part(NamedTuple):
 class Written(NamedTuple):
     csv: Path
     fault: DamagedSourceError | KeyboardInterrupt | None  # what ended the records early
+    tally: Tally
 
 
 def result_parts(csv: Path, origin: Origin, boxes: Path | None = None) -> list[Part]:
@@ -35,21 +37,28 @@ def result_parts(csv: Path, origin: Origin, boxes: Path | None = None) -> list[P
 
 
 def write_result(
-    records: Iterable[Record], csv: Path, origin: Origin, boxes: Path | None = None, inputs: Iterable[Path] = ()
+    records: Iterable[Record],
+    csv: Path,
+    origin: Origin,
+    boxes: Path | None = None,
+    inputs: Iterable[Path] = (),
+    on_time: Callable[[float], None] = lambda time_s: None,
+    keep_interrupted: bool = True,
 ) -> Written:
     """Existing files are replaced only by a whole result.
 
     The rows of a damaged file get the asked name if it is free. Otherwise, and after Ctrl-C, they are kept as
     `NAME.partial.csv`. Any other error leaves nothing behind.
     """
-    inputs = [*inputs, *(file for path in origin.paths for file in (path.iterdir() if path.is_dir() else [path]))]
+    inputs = [*inputs, *origin.files()]
     check_target(csv, ())
     parts = result_parts(csv, origin, boxes)
     if len({part.target.resolve() for part in parts}) < len(parts):
         raise OutputError(f"{boxes}: the boxes need a file of their own")
     for part in parts:
-        check_target(part.target, (path for path in inputs if path.is_file() and not _is_result(path, origin)))
+        check_target(part.target, inputs)
     fault: DamagedSourceError | KeyboardInterrupt | None = None
+    tally = Tally()
     with reported(csv), ExitStack() as cleanup:
         drafts = [draft_of(part.target) for part in parts]
         with ExitStack() as open_files:
@@ -62,9 +71,15 @@ def write_result(
                 for record in records:
                     for part, file in zip(parts, files, strict=True):
                         file.write(part.lines(record))
+                    tally.add(record)
+                    on_time(record.time_s)
             except (DamagedSourceError, KeyboardInterrupt) as error:
+                if isinstance(error, KeyboardInterrupt) and not keep_interrupted:
+                    raise
                 fault = error
-            files[1].write(json_line({"complete": fault is None, "fault": str(fault or "") or None}))
+            files[1].write(
+                json_line({"complete": fault is None, "fault": str(fault or "") or None, "tally": tally.summary()})
+            )
         if isinstance(fault, KeyboardInterrupt) or (fault and (csv.exists() or (boxes and boxes.exists()))):
             csv = _partial(csv)
             parts = result_parts(csv, origin, boxes and _partial(boxes))
@@ -74,12 +89,7 @@ def write_result(
             except PermissionError as error:  # Excel opened it meanwhile; the work is not thrown away
                 cleanup.pop_all()
                 raise OutputError(f"cannot replace {part.target}; the new one is kept as {draft.name}") from error
-    return Written(csv, fault)
-
-
-def _is_result(path: Path, origin: Origin) -> bool:
-    """An earlier result that was saved into a folder of frames is no input."""
-    return path.parent in origin.paths and path.suffix in (".csv", ".jsonl")
+    return Written(csv, fault, tally)
 
 
 def _partial(path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
+from datetime import datetime
 
 from flameapp.sources.frame import Frame, Landmark
 
@@ -12,6 +13,7 @@ class Source(ABC):
     name: str  # safe to show and to log
     duration_s: float | None = None  # a guess, for progress: headers lie
     still = False
+    start: datetime | None = None  # the time of day of the first frame
 
     @abstractmethod
     def frames(self) -> Generator[Frame]:

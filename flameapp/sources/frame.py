@@ -22,6 +22,7 @@ class Landmark(NamedTuple):
     frame: int
     position: int  # in bytes
     ticks: int | None  # its timestamp, in the stream's time base
+    part: int = 0  # which of several files
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import bisect
 import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
@@ -28,6 +29,7 @@ class VideoFile(Recording):
         self._threads = threads or min(MAX_DECODER_THREADS, (os.cpu_count() or 1) + 1)
         with self._open() as container:
             stream = _video_stream(container)
+            self.created = _creation_time(container)
             if stream.duration and stream.time_base:
                 self.duration_s = float(stream.duration * stream.time_base)
             elif container.duration:
@@ -99,6 +101,14 @@ class VideoFile(Recording):
                     yield Frame(number, 0.0, picture)
                 if found:
                     return
+
+
+def _creation_time(container: InputContainer) -> datetime | None:
+    try:
+        created = datetime.fromisoformat(container.metadata.get("creation_time", "")).astimezone()
+    except (ValueError, OverflowError, OSError):
+        return None
+    return created if 2001 <= created.year < 2200 else None  # a camera whose clock was never set says 1970
 
 
 def _flags(container: InputContainer) -> av.format.Flags:

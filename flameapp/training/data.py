@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -61,6 +62,16 @@ class Dataset:
         if missing := [name for name in classes or () if name not in known]:
             raise DataError(f"{root} has no class {missing[0]!r}; it has {', '.join(known)}")
         self.names = tuple(classes or known)
+
+    def numbered_like(self, names: Sequence[str]) -> Self:
+        """For scoring a detector that knows these classes. Unnamed classes, or a single one, are taken in order."""
+        if set(names) & set(self.names):
+            self.names = tuple(names)
+        elif self.named and (len(names), len(self.names)) != (1, 1):
+            raise DataError(f"the weights know {', '.join(names)}, but {self.root} has {', '.join(self.names)}")
+        else:
+            self.names = self.names[: len(names)]
+        return self
 
     def _place(self, path: Path) -> tuple[str, ...]:
         """The same for an image and its label."""

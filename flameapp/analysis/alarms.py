@@ -1,0 +1,135 @@
+"""Alarms, from the records alone: a recording gives the same ones as the live feed did."""
+
+import math
+from enum import StrEnum
+from typing import NamedTuple
+
+from flameapp.analysis.blows import BlowWatch, Burn
+from flameapp.analysis.history import Held
+from flameapp.analysis.profile import Profile
+from flameapp.analysis.record import Measures, Reason, State
+
+CLEAR_S = 2.0  # an alarm's cause must be gone this long, so that it does not chatter
+FLARE_DELAY_S = 0.3
+IGNITION_S = 20.0  # the flame is still growing, whatever the oxygen signal says
+BARE_HEAD_S = 0.9  # seen on two or three looks in a row
+RISE_S, FALL_S = 20.0, 120.0  # the baseline falls slowly, or raising the skirt would be a flare-up
+
+
+class Alarm(StrEnum):
+    """In the order of their bits on the plant link."""
+
+    FLAME_LOST = "flame_lost"
+    UNSTABLE = "unstable"
+    FLARE_UP = "flare_up"
+    SLOPPING = "possible_slopping"
+    NO_SIGNAL = "no_signal"
+    STORAGE = "storage_fault"
+    OXYGEN_UNREAD = "oxygen_signal_lost"
+    BARE_HEAD = "bare_head"
+
+
+class Happening(StrEnum):
+    RAISED = "raised"
+    CLEARED = "cleared"
+    ACKNOWLEDGED = "acknowledged"
+    END_OF_BLOW = "inferred_end_of_blow"
+    STARTED = "started"
+    STOPPED = "stopped"
+    PROFILE_CHANGED = "profile_changed"
+    FEED = "feed"
+    SAVED = "saved"
+    FAILED = "failed"
+
+
+class Event(NamedTuple):
+    time_s: float
+    what: Happening
+    alarm: Alarm | None = None
+    detail: str = ""
+
+
+class FlareWatch:
+    """Compares the area with what this flame has usually had."""
+
+    def __init__(self) -> None:
+        self.age_s = self._area = self._clipped = self._brightness = 0.0
+        self._relevel_s = 0.0
+
+    def add(self, interval_s: float, m: Measures, exposure_step: float) -> float:
+        """The area as a multiple of the baseline."""
+        self.age_s += interval_s
+        self._relevel_s -= interval_s
+        # A flare lights the bay too, but only a new exposure makes the flame itself brighter.
+        brighter = m.saturated_share > self._clipped + 0.05 or m.brightness > 1.03 * self._brightness
+        if m.exposure_change <= -exposure_step or (m.exposure_change >= exposure_step and brighter):
+            self._relevel_s = 1.0
+        memory_s = RISE_S if m.area_share > self._area else FALL_S
+        weight = min(1.0, interval_s / (0.1 if self._relevel_s > 0 else min(memory_s, self.age_s / 4 + 1e-3)))
+        ratio = m.area_share / self._area if self._area and self._relevel_s <= 0 else 1.0
+        self._area += weight * (m.area_share - self._area)
+        self._clipped += weight * (m.saturated_share - self._clipped)
+        self._brightness += weight * (m.brightness - self._brightness)
+        return ratio
+
+
+class AlarmWatch:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.blows = BlowWatch(profile.heats)
+        self.active: dict[Alarm, float] = {}  # with the last time that its cause was seen
+        self._flare = FlareWatch()
+        self._blind, self._unstable, self._flaring, self._bare = Held(), Held(), Held(), Held()
+        self._last_s, self._lost_s = 0.0, -math.inf
+
+    def use(self, profile: Profile) -> None:
+        self.profile, self.blows.settings = profile, profile.heats
+
+    def add(self, time_s: float, state: State, reason: Reason, m: Measures, oxygen: bool | None = None) -> list[Event]:
+        """`oxygen` is None where the plant does not say."""
+        limits, blows, events = self.profile.alarms, self.blows, []
+        interval_s, self._last_s = min(1.0, time_s - self._last_s), time_s
+        if (ended := blows.add(time_s, state, m.area_share, oxygen)) is not None:
+            self._flare = FlareWatch()
+            if ended.is_heat and not self._is_lost(ended, oxygen):
+                events.append(Event(ended.end_s, Happening.END_OF_BLOW))
+            elif ended.is_heat:
+                self._lost_s = time_s
+        burning = state.burning
+        ratio = self._flare.add(interval_s, m, self.profile.rules.exposure_step) if burning and m.area_share > 0 else 0
+        flame = blows.flame
+        blowing = burning and flame is not None and flame.is_heat and oxygen is not False
+        causes = []
+        if burning or oxygen is False:
+            self._lost_s = -math.inf
+        elif time_s - self._lost_s <= (
+            math.inf if oxygen and self._lost_s > -math.inf else self.profile.heats.reblow_gap_s
+        ):
+            causes.append(Alarm.FLAME_LOST)
+        if self._blind(time_s, state is State.NO_SIGNAL) >= limits.no_signal_s:
+            causes.append(Alarm.NO_SIGNAL)
+        if self._unstable(time_s, blowing and state is State.FLAME) >= limits.unstable_s:
+            causes.append(Alarm.UNSTABLE)
+        lit = blowing and self._flare.age_s >= IGNITION_S
+        if self._flaring(time_s, lit and (ratio >= limits.flare_factor or reason is Reason.WHITE_OUT)) >= FLARE_DELAY_S:
+            causes.append(Alarm.FLARE_UP)
+        if blowing and reason is Reason.SPILLING:
+            causes.append(Alarm.SLOPPING)
+        if self._bare(time_s, m.bare_heads > 0) >= BARE_HEAD_S:
+            causes.append(Alarm.BARE_HEAD)
+        for alarm in causes:
+            events += self.report(time_s, alarm)
+        for alarm in [alarm for alarm, seen_s in self.active.items() if time_s - seen_s >= CLEAR_S]:
+            del self.active[alarm]
+            events.append(Event(time_s, Happening.CLEARED, alarm))
+        return events
+
+    def report(self, time_s: float, alarm: Alarm, detail: str = "") -> list[Event]:
+        """Says that an alarm's cause is present now. The alarm clears by itself once that is no longer said."""
+        is_new = alarm not in self.active
+        self.active[alarm] = time_s
+        return [Event(time_s, Happening.RAISED, alarm, detail)] if is_new else []
+
+    def _is_lost(self, heat: Burn, oxygen: bool | None) -> bool:
+        """The end of a blow looks just like a lost flame; only the oxygen, or else the time, tells them apart."""
+        return oxygen if oxygen is not None else heat.end_s - heat.start_s < self.profile.alarms.min_blow_s

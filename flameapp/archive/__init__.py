@@ -1,0 +1,1 @@
+"""Working through folders of recordings, on every core or on a cluster."""

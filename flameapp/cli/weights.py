@@ -1,0 +1,81 @@
+"""The commands that take weights: evaluate, export and detect."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flameapp.cli.options import AsJson, WeightsOption
+from flameapp.cli.progress import progress_bar
+from flameapp.training import require_torch
+
+
+def evaluate(
+    data: Annotated[Path, typer.Argument(help="A YOLO or Pascal VOC folder.")],
+    weights: WeightsOption = "flame",
+    split: Annotated[str, typer.Option(help="train, val, test or all.")] = "test",
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="The precision-recall plot, as SVG.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score weights on labelled images."""
+    import numpy as np
+
+    from flameapp.outputs.charts import Series, line_chart
+    from flameapp.outputs.files import replacing
+    from flameapp.training import metrics
+    from flameapp.training.data import Dataset
+    from flameapp.training.loading import load_any_detector
+
+    detector = load_any_detector(weights)
+    examples = Dataset(data).numbered_like(detector.names).split(split)
+    with progress_bar("Evaluating", len(examples)) as advance:
+        result = metrics.evaluate(detector, examples, advance)
+    if plot is not None:
+        curves = [Series(f"{n}: precision", np.linspace(0, 1, 101), np.array(c)) for n, c in result.curves.items()]
+        with replacing(plot, [Path(weights)]) as draft:
+            draft.write_text(line_chart(curves, "recall"), encoding="utf-8")
+    if as_json:
+        print(json.dumps({name: value for name, value in asdict(result).items() if name != "curves"}))
+        return
+    print(f"{result.images} images, {result.fps:.0f} a second on one core")
+    print(f"AP50 {result.map50:.3f}, AP50-95 {result.map50_95:.3f}")
+    print(f"At confidence {metrics.WORKING_CONFIDENCE}: precision {result.precision:.3f}, recall {result.recall:.3f}")
+    for name, value in result.ap50.items():
+        print(f"  {name}: AP50 {value:.3f}")
+
+
+def export(
+    weights: Annotated[str, typer.Argument(metavar="FILE_OR_NAME", help="A safetensors file, or shipped weights.")],
+    onnx: Annotated[Path, typer.Option(metavar="FILE", help="Where the ONNX file goes.")],
+) -> None:
+    """Turn safetensors weights into ONNX, which analysis on a CPU runs."""
+    require_torch()
+    from flameapp.outputs.files import replacing
+    from flameapp.training.checkpoint import checkpoint_path, load_network
+    from flameapp.training.export import export_onnx
+
+    with replacing(onnx, [checkpoint_path(weights)]) as draft:
+        export_onnx(load_network(weights), draft)
+    print(f"Wrote {onnx}")
+
+
+def detect(
+    source: Annotated[Path, typer.Argument(help="An image, a folder of images or a video.")],
+    weights: WeightsOption = "flame",
+    confidence: Annotated[float, typer.Option(min=0.001, max=0.999)] = 0.25,
+) -> None:
+    """Print the detector's own boxes as CSV, with no rule applied."""
+    from flameapp.outputs.cells import csv_line
+    from flameapp.sources.images import ImageFiles
+    from flameapp.sources.opening import open_recording
+    from flameapp.training.loading import load_any_detector
+
+    detector, recording = load_any_detector(weights), open_recording(source)
+    print("frame,file,class,confidence,x,y,width,height")
+    for frame in recording.frames():
+        number = frame.landmark.position if frame.landmark else frame.index
+        name = recording.files[number].name if isinstance(recording, ImageFiles) else recording.name
+        for box, score, label in detector.detect(frame.bgr(), confidence) if frame.picture is not None else ():
+            print(csv_line((frame.index, name, detector.names[label], round(score, 3), *box)).rstrip())
