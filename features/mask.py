@@ -53,16 +53,21 @@ def _hsv(bgr: np.ndarray) -> Sequence[np.ndarray]:
 
 
 def _white_core(pale: np.ndarray, value: np.ndarray, coloured: np.ndarray, inner: Box, step: int) -> np.ndarray:
-    """The brightest colourless pixels, but against a white sky or wall only those that lie between coloured ones."""
+    """The brightest colourless pixels, but of a white that runs on outside the box only what colour encloses."""
     peak = _quantile(_histogram(value[inner.slices], step), 0.98)
     white = cv2.threshold(value, 0.86 * peak, 255, cv2.THRESH_BINARY)[1] & pale
     rim_area = white.size - inner.area
     white_rim = cv2.countNonZero(white) - cv2.countNonZero(white[inner.slices])
-    if white_rim > 0.2 * rim_area and cv2.countNonZero(coloured[inner.slices]) > 0.1 * inner.area:
+    if white_rim > 0.04 * rim_area and cv2.countNonZero(coloured[inner.slices]) > 0.1 * inner.area:
         reach = max(3, min(inner.width, inner.height) // 8) | 1
-        closed = cv2.morphologyEx(coloured, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
-        cv2.drawContours(closed, cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 255, -1)
-        white &= closed
+        closed: np.ndarray = cv2.morphologyEx(coloured, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
+        within = closed[inner.slices]
+        for contour in cv2.findContours(within, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            cv2.fillConvexPoly(within, cv2.convexHull(contour), 255)
+        count, pieces = cv2.connectedComponents(white, connectivity=4)
+        inside = np.bincount(pieces[inner.slices][::step, ::step].ravel(), minlength=count)
+        outside = np.bincount(pieces[::step, ::step].ravel(), minlength=count) - inside
+        white &= closed | np.where(outside > 0.3 * inside, 0, 255).astype(np.uint8).take(pieces)
     return np.asarray(white)
 
 

@@ -1,4 +1,4 @@
-"""Alarms and heats in the user's words."""
+"""Alarms, heats and limits in the user's words."""
 
 import math
 
@@ -73,3 +73,15 @@ def heat_cells(heat: Figures) -> list[str]:
         number_text(heat.mean_flicker_hz, "flicker_hz"),
         heat.note,
     ]
+
+
+def rule_names() -> dict[str, str]:
+    """The limits that the window offers; a profile's file has all the others."""
+    return {
+        "max_swing": tr("Largest swing"),
+        "max_dip": tr("Deepest dip"),
+        "min_churn": tr("Least churn"),
+        "min_support": tr("Least support"),
+        "min_colour": tr("Least colour"),
+        "min_area_share": tr("Least area share"),
+    }

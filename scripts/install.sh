@@ -8,7 +8,7 @@ packages="libdbus-1-3 libegl1 libfontconfig1 libgl1 libxcb-cursor0 libxcb-icccm4
 python3 -c "import ensurepip" 2>/dev/null || packages="$packages python3-venv"
 project="."
 if [ "${1:-}" = --dev ]; then
-  packages="$packages ffmpeg mbpoll python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-base
+  packages="$packages chromium ffmpeg mbpoll python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-base
     gstreamer1.0-plugins-good gstreamer1.0-plugins-bad"
   project=".[dev]"
 fi

@@ -1,10 +1,13 @@
 import csv
+import itertools
 import os
+import socket
 import subprocess
 import sys
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -85,3 +88,62 @@ def read_csv():
             return list(csv.DictReader(file))
 
     return read
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    """Gives a loopback port for the test's own use."""
+
+    def find():
+        with socket.socket() as holder:
+            holder.bind(("127.0.0.1", 0))
+            return holder.getsockname()[1]
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def until():
+    def wait(condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not (outcome := condition()):
+            assert time.monotonic() < deadline, "it did not happen in time"
+            time.sleep(0.02)
+        return outcome
+
+    return wait
+
+
+@pytest.fixture
+def card(monkeypatch, blow):
+    """A stand-in for a capture card, at the cv2.VideoCapture boundary. Its `mode` says what it does."""
+
+    class Card:
+        mode, opened, settings = "flame", [], []
+        freed = threading.Event()
+
+        def __init__(self, number, backend):
+            Card.opened.append(number)
+            self.pictures = itertools.cycle(picture for _, picture in blow[:100] + blow[98:0:-1])
+
+        def isOpened(self):
+            return Card.mode != "unplugged"
+
+        def set(self, name, value):
+            Card.settings.append(name)
+
+        def read(self):
+            time.sleep(0.04)
+            if Card.mode == "hanging":
+                Card.mode = "flame"
+                Card.freed.wait()
+            return Card.mode != "unplugged", next(self.pictures) * (Card.mode != "black")
+
+        def release(self):
+            pass
+
+    monkeypatch.setattr("cv2.VideoCapture", Card)
+    cameras = [SimpleNamespace(index=0, name="Integrated Webcam"), SimpleNamespace(index=2, name="USB3 HDMI 采集卡")]
+    monkeypatch.setattr("flameapp.sources.device.enumerate_cameras", lambda backend: cameras)
+    yield Card
+    Card.freed.set()

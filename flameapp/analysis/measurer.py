@@ -116,8 +116,7 @@ class Measurer:
         if triple:
             self._churns.add(time_s, lead.motion.churn if lead else 0)
             self._flutters.add(time_s, lead.motion.flutter if lead else 0)
-        if lead or triple or self._churns.values:  # the second witness needs a moment to wake
-            self._lead_areas.add(time_s, lead.masked.area if lead else 0, keep=2)
+        self._lead_areas.add(time_s, whole.area if whole else lead.masked.area if lead else 0, keep=2)
         if whole is not None:
             values |= self._totals(picture, whole, flames) | {"flame_still_s": stillness.flame_s}
         if lead is not None:

@@ -106,8 +106,8 @@ class Rules(Section):
     off_delay_s: Seconds = setting(0.4, "A flame must be gone this long")
 
     settle_s: Seconds = setting(2.5, "A flame must burn this long before it can be stable")
-    max_swing: Share = setting(0.15, "The area of a stable flame swings no more than this", gt=0)
-    max_dip: Share = setting(0.35, "and dips no further than this below its median", gt=0)
+    max_swing: Share = setting(0.16, "The area of a stable flame swings no more than this", gt=0)
+    max_dip: Share = setting(0.38, "and dips no further than this below its median", gt=0)
     stay_stable: Number = setting(1.3, "A stable flame stays so up to this multiple of both limits", ge=1, le=5)
     recover_s: Seconds = setting(0.7, "After a surge or dip, both limits must hold this long")
 

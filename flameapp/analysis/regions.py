@@ -13,10 +13,9 @@ from flameapp.analysis.history import Recent
 from flameapp.detection.detector import Detection
 
 MEMORY_S = 0.25
-EXTENT_MEMORY_S = 0.8
+EXTENT_MEMORY_S = 0.3
 MIN_VOTE = 0.06
 RELATIVE_VOTE = 0.3  # of the strongest vote in the picture
-MARGIN = 0.04
 MAX_REGIONS = 32
 _CELL = 2  # working pixels
 
@@ -57,8 +56,7 @@ class DetectorVotes:
         floor = max(MIN_VOTE, RELATIVE_VOTE * cv2.minMaxLoc(self._extent)[1])
         regions = []
         for cells in _pieces((self._extent >= floor).view(np.uint8)):
-            # The margin leaves a growing flame room until the detector's next look.
-            box = cells.scaled(_CELL, _CELL).grown(round(MARGIN * _CELL * cells.area**0.5)) & self._whole
+            box = cells.scaled(_CELL, _CELL) & self._whole
             latest = max((found.confidence for found in detections if found.box.overlap(box) > 0.5), default=math.nan)
             regions.append(Region(box, float(self._votes[cells.slices].max()), latest))
         self.regions = sorted(regions, key=lambda region: -region.support)[:MAX_REGIONS]

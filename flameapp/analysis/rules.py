@@ -66,7 +66,8 @@ def doubt(rules: Rules, m: Measures, established: bool) -> Reason | None:
     The less the detector and the colour say, the more the motion must. A comparison with NaN is false, so a
     picture without colour, or a profile without a detector, passes the tests that it cannot take.
     """
-    established &= m.persistence >= rules.min_persistence * rules.release  # or it is something else by now
+    if m.support < rules.sure_support * rules.release and m.persistence < rules.min_persistence / 2:
+        established = False  # the flame has gone, and this is something else
     ease = rules.release if established else 1.0
     sure = not m.support < rules.sure_support * ease
     if not m.area_share >= (rules.min_area_share if sure else rules.unsure_area_share) * ease:

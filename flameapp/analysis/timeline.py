@@ -105,6 +105,12 @@ class Timeline:
                 strict=True,
             )
 
+    def set_start(self, start: datetime) -> None:
+        """Gives every row the time of day that follows from the first row's."""
+        times = self.column("time_s")
+        self.column("unix_s")[:] = start.timestamp() + times - times[:1]
+        self.column("utc_offset_s")[:] = (start.utcoffset() or timedelta()).total_seconds()
+
     def thinned(self, rows: np.ndarray) -> "Timeline":
         """A copy of only these rows, without their boxes."""
         copy = Timeline()

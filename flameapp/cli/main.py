@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from flameapp.cli import analyze, devices, gui, monitor, profile, report, score, train, weights
+from flameapp.cli import adapt, analyze, devices, gui, monitor, profile, report, score, train, weights
 from flameapp.errors import FlameappError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -20,6 +20,7 @@ for command in (
     score.score,
     profile.profile,
     train.train,
+    adapt.adapt,
     weights.evaluate,
     weights.export,
     weights.detect,

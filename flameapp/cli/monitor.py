@@ -67,7 +67,7 @@ def monitor(
 
     def on_notice(notice: Notice) -> None:
         _, what, alarm, detail = notice.event
-        words = filter(None, (alarm and f"ALARM {alarm}", what, detail, notice.clip and str(notice.clip)))
+        words = filter(None, (alarm and f"ALARM {alarm}", what, detail, str(notice.clip or "")))
         _say(f"{notice.timestamp:%Y-%m-%d %H:%M:%S}  {': '.join(words)}")
 
     watcher = Monitor(feed, settings, out, on_record, on_notice)

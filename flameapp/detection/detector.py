@@ -1,8 +1,11 @@
 """The detector: letterboxing, the network's call, and the choice among overlapping candidates."""
 
+import ctypes
 import json
 import math
+import sys
 from collections.abc import Callable, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,4 +92,23 @@ def load_detector(weights: str) -> Detector:
         names, side = json.loads(facts["names"]), int(facts["side"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise WeightsError(f"{path} is not an ONNX detector exported by flameapp") from error
-    return Detector(lambda batch: np.asarray(session.run(["candidates"], {"image": batch})[0]), names, side)
+
+    def on_cpu(batch: np.ndarray) -> np.ndarray:
+        return np.asarray(session.run(["candidates"], {"image": batch})[0])
+
+    return Detector(_on_gpu(path.with_suffix(".safetensors"), on_cpu) or on_cpu, names, side)
+
+
+def _on_gpu(checkpoint: Path, reference: Network) -> Network | None:
+    """Only with torch, a CUDA device, and the same answer as the CPU gives; without a device, torch is not imported."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+        if driver.cuInit(0) != 0 or not (find_spec("torch") and checkpoint.is_file()):
+            return None
+        from flameapp.detection.cuda import TorchNetwork
+
+        network = TorchNetwork(checkpoint)
+        probe = np.random.default_rng(0).random((1, 3, 2 * STRIDE, 2 * STRIDE), np.float32)
+        return network if np.allclose(network(probe), reference(probe), rtol=0.05, atol=0.5) else None
+    except (OSError, ImportError, RuntimeError, AssertionError, WeightsError):  # torch asserts if built without CUDA
+        return None

@@ -6,7 +6,7 @@ from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 from flameapp.analysis.profile import Profile
-from flameapp.analysis.record import Record
+from flameapp.analysis.record import Reason, Record
 from flameapp.errors import FlameappError
 from flameapp.gui.shown import Canvas, Shown, prepare_shown
 from flameapp.sources.base import Recording
@@ -22,6 +22,7 @@ class Request(NamedTuple):
     record: Record
     profile: Profile
     canvas: Canvas
+    frame: Frame | None = None  # a live feed has it already
 
 
 class Fetcher:
@@ -67,9 +68,11 @@ class Fetcher:
     def _fetch(self, request: Request) -> Frame | None:
         """None if abandoned. A frame that cannot be read has no picture, and never another frame's."""
         index, landmarks = request.record.frame, request.landmarks
+        if request.frame is not None:
+            return request.frame
         if index in self._kept:
             return self._kept[index]
-        if request.source is None:
+        if request.source is None or request.record.reason is Reason.NO_FRAMES:
             return Frame(index, 0, None)
         nearest = bisect.bisect_right(landmarks, index, key=lambda landmark: landmark.frame) - 1
         shortcut = nearest >= 0 and landmarks[nearest].frame > self._next + WORTH_A_SEEK
@@ -82,8 +85,8 @@ class Fetcher:
                 self._kept[frame.index] = frame
                 while len(self._kept) > min(200, max(1, KEPT_PIXELS // max(1, frame.size[0] * frame.size[1]))):
                     del self._kept[next(iter(self._kept))]
-                if frame.index == index:
-                    return frame
+                if frame.index >= index:
+                    return frame if frame.index == index else Frame(index, 0, None)
                 if self._jumped:
                     return None
         except FlameappError:  # the file has gone since it was analysed

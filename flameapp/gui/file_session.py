@@ -1,30 +1,38 @@
-"""One opened recording, analysed in the background from start to end. Knows nothing of Qt."""
+"""An opened recording or saved result, worked through in the background. Knows nothing of Qt."""
 
+import hashlib
+import os
 import threading
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from flameapp.analysis.pipeline import analyse
 from flameapp.analysis.profile import Profile
-from flameapp.analysis.rules import Judge, judge_for
-from flameapp.analysis.timeline import Timeline
+from flameapp.analysis.review import Review
 from flameapp.errors import DamagedSourceError, FlameappError
+from flameapp.gui.session import Session
 from flameapp.outputs.companion import Origin
-from flameapp.sources.base import Recording
+from flameapp.outputs.heat_files import edits_of, read_edits
+from flameapp.outputs.stored import read_result
 from flameapp.sources.opening import open_recording
 
 
-class FileSession:
-    """The window reads `timeline`, `origin`, `finished` and `fault` whenever it likes."""
+class _Closed(Exception):
+    pass
 
-    def __init__(self, path: Path, profile: Profile) -> None:
-        self.origin = Origin(path.absolute().name, (path,), profile)
-        self.source: Recording | None = None
-        self.timeline = Timeline()
-        self.finished = False
-        self.fault: FlameappError | None = None
-        self._wanted = profile
+
+class FileSession(Session):
+    def __init__(self, paths: Sequence[Path], profile: Profile, notes: Path) -> None:
+        """The notes on a video's heats are kept in the folder `notes`; those on a saved result, beside it."""
+        super().__init__(Origin(paths[0].absolute().name, tuple(paths), profile))
+        self.opened = tuple(path.absolute() for path in paths)
+        self.is_result = paths[0].suffix.lower() == ".csv"
+        self._notes = notes
+        self._can_rejudge = not self.is_result
+        self._wanted, self._typed_start = profile, self.origin.start
         self._closing = False
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._run, name="analysis")
@@ -33,18 +41,26 @@ class FileSession:
     @property
     def settled(self) -> bool:
         """Whether the timeline is whole, and judged by the rules last asked for."""
-        return self.finished and self.origin.profile is self._wanted
+        return self.finished and not self._outdated
 
     @property
-    def end_s(self) -> float:
-        """The length, as far as it is known."""
-        times = self.timeline.column("time_s")
-        reached = float(times[-1]) if len(times) else 0.0
-        return reached if self.finished or not self.source else max(reached, self.source.duration_s or 0)
+    def whole(self) -> bool:
+        """False if the analysis broke off for any reason but damage to the file."""
+        return self.fault is None or isinstance(self.fault, DamagedSourceError)
 
-    def rejudge(self, profile: Profile) -> None:
-        """For a profile that differs only in its rules."""
+    @property
+    def _outdated(self) -> bool:
+        return self.origin.profile is not self._wanted or self._typed_start not in (None, self.origin.start)
+
+    def use(self, profile: Profile) -> bool:
+        if not (self._can_rejudge and profile.measures_like(self.origin.profile)):
+            return False
         self._wanted = profile
+        self._wake.set()
+        return True
+
+    def set_start(self, start: datetime) -> None:
+        self._typed_start = start
         self._wake.set()
 
     def close(self) -> None:
@@ -54,7 +70,8 @@ class FileSession:
 
     def _run(self) -> None:
         try:
-            self._analyse()
+            with suppress(_Closed):
+                self._read() if self.is_result else self._analyse()
         except FlameappError as error:
             self.fault = error
         except Exception as error:
@@ -64,28 +81,40 @@ class FileSession:
             self.finished = True
         while self._wake.wait() and not self._closing:
             self._wake.clear()
-            self._apply_rules()
+            self._catch_up()
+
+    def _check_open(self, rows: int = 0) -> None:
+        if self._closing:
+            raise _Closed
+
+    def _load_edits(self, path: Path) -> None:
+        self.edits, self.edits_file = read_edits(path), path
+
+    def _read(self) -> None:
+        stored = read_result(self.opened[0], self._check_open)
+        self._load_edits(edits_of(self.opened[0]))
+        self.source, self._wanted = stored.open_video(), stored.origin.profile
+        self.origin, self.review, self._can_rejudge = stored.origin, stored.review, stored.can_rejudge
 
     def _analyse(self) -> None:
-        self.source = open_recording(self.origin.paths[0], self.origin.fps)
-        judge = self._apply_rules()
-        with closing(analyse(self.source, self.origin.profile)) as records:
+        source = open_recording(self.origin.paths)
+        key = hashlib.sha256(b"\0".join(map(os.fsencode, self.opened))).hexdigest()[:16]
+        self._load_edits(self._notes / f"{key}.json")
+        self.source, self.origin = source, self.origin.starting(source.start)
+        self.review = Review(self.origin.profile, still=source.still)
+        with closing(analyse(source, self.origin.profile)) as records:
             for record in records:
-                if self._closing:
-                    return
-                if self._wanted is not self.origin.profile:
-                    judge = self._apply_rules()
-                state, reason, stability = judge(record.time_s, record.measures)
-                self.timeline.append(record._replace(state=state, reason=reason, stability=stability))
+                self._check_open()
+                if self._outdated:
+                    self._catch_up()
+                if (start := self.origin.start) is not source.start and start is not None:
+                    record = record._replace(timestamp=start + timedelta(seconds=record.time_s))
+                self.review.add(record)
 
-    def _apply_rules(self) -> Judge:
-        profile = self._wanted
-        judge = judge_for(profile.rules, bool(self.source and self.source.still))
-        self.timeline = self.timeline.judged(judge)
-        self.origin = replace(self.origin, profile=profile)
-        return judge
-
-    @property
-    def whole(self) -> bool:
-        """False if the analysis broke off for any reason but damage to the file."""
-        return self.fault is None or isinstance(self.fault, DamagedSourceError)
+    def _catch_up(self) -> None:
+        profile, start = self._wanted, self._typed_start
+        if profile is not self.origin.profile:
+            self.review = Review(profile, self.timeline, still=bool(self.source and self.source.still))
+        if start is not None:
+            self.timeline.set_start(start)
+        self.origin = replace(self.origin, profile=profile, start=start or self.origin.start)

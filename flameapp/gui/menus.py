@@ -5,11 +5,13 @@ from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 
-from flameapp.language import tr
+from flameapp.errors import FlameappError
+from flameapp.gui.exports import export_csv, export_report, export_video
+from flameapp.language import LANGUAGES, tr
 
 if TYPE_CHECKING:
     from flameapp.gui.window import Window
@@ -23,17 +25,36 @@ def add(menu: QMenu, text: str, action: Callable[[], object], *keys: str) -> QAc
 
 
 def build_menus(window: "Window") -> None:
-    bar, transport = window.menuBar(), window.monitor.transport
+    bar, transport, plots = QMenuBar(), window.monitor.transport, window.monitor.plots
+    window.menuBar().clear()  # the old bar's keys would clash with the new one's until it is deleted
+    window.setMenuBar(bar)
+    bar.setCornerWidget(window.docks.corner)
+
+    def export_selection() -> None:
+        if plots.selection is None:
+            raise FlameappError(tr("Select a stretch on the timeline first."))
+        window.ask_export(export_csv, "CSV (*.csv)", f"-{plots.selection[0]:.0f}s.csv", plots.selection)
 
     menu = bar.addMenu(tr("&File"))
-    add(menu, tr("Open a video…"), window.ask_video, "Ctrl+O")
-    add(menu, tr("Open a folder of frames…"), window.ask_folder)
+    add(menu, tr("Open videos or a result…"), window.ask_video, "Ctrl+O")
+    add(menu, tr("Open a folder…"), window.ask_folder)
+    add(menu, tr("Watch a camera or stream…"), window.ask_feed, "Ctrl+L")
     add(menu, tr("Open the rendered sample"), window.open_sample)
     recent = menu.addMenu(tr("Recent"))
     recent.aboutToShow.connect(lambda: _fill_recent(window, recent))
     menu.addSeparator()
     add(menu, tr("Export CSV…"), window.ask_export, "Ctrl+E")
+    add(menu, tr("Export the selection as CSV…"), window.guarded(export_selection))
+    add(menu, tr("Export the table of heats…"), window.docks.heats.export_table)
+    add(menu, tr("Export a report…"), lambda: window.ask_export(export_report, "HTML (*.html)", ".html"), "Ctrl+R")
+    add(
+        menu,
+        tr("Export an annotated video…"),
+        lambda: window.ask_export(export_video, "MP4 (*.mp4)", "-annotated.mp4", plots.selection),
+    )
+    menu.addSeparator()
     add(menu, tr("Load a profile…"), lambda: window.choose_profile(""))
+    add(menu, tr("Save the profile as…"), window.ask_save_profile)
     menu.addSeparator()
     add(menu, tr("Close"), window.close_source, "Ctrl+W")
     add(menu, tr("Quit"), window.close, "Ctrl+Q")
@@ -48,11 +69,22 @@ def build_menus(window: "Window") -> None:
     add(menu, tr("To the end"), lambda: transport.seek(float("inf")), "End")
     add(menu, tr("Slower"), lambda: transport.change_speed(-1), "[")
     add(menu, tr("Faster"), lambda: transport.change_speed(1), "]")
+    menu.addSeparator()
+    add(menu, tr("Go to time…"), window.guarded(window.ask_time), "Ctrl+G")
+    add(menu, tr("Set the start time…"), window.guarded(window.ask_start))
+    menu.addSeparator()
+    add(menu, tr("Select from here"), window.select_from, "I")
+    add(menu, tr("Select to here"), window.select_to, "O")
+    add(menu, tr("Select nothing"), lambda: plots.select(None), "Ctrl+D")
 
     menu = bar.addMenu(tr("&View"))
     full_screen = Qt.WindowState.WindowFullScreen
     add(menu, tr("Full screen"), lambda: window.setWindowState(window.windowState() ^ full_screen), "F11")
-    add(menu, tr("Show all"), window.monitor.plots.show_all, "Ctrl+0")
+    add(menu, tr("Show all"), plots.show_all, "Ctrl+0")
+
+    menu = bar.addMenu("Language 语言")  # readable whichever is set
+    for code, name in {"": tr("As the system"), **LANGUAGES}.items():
+        add(menu, name, partial(QTimer.singleShot, 0, window, partial(window.set_language, code)))
 
     menu = bar.addMenu(tr("&Help"))
     add(menu, tr("About"), lambda: _about(window))
@@ -60,8 +92,8 @@ def build_menus(window: "Window") -> None:
 
 def _fill_recent(window: "Window", menu: QMenu) -> None:
     menu.clear()
-    for source in window.preferences.recent("sources"):
-        add(menu, source.replace("&", "&&"), partial(window.open, source))
+    for source in window.desk.preferences.recent("sources"):
+        add(menu, source.split("|")[0].replace("&", "&&"), partial(window.open_recent, source))
 
 
 def _about(window: "Window") -> None:

@@ -5,10 +5,12 @@ from PySide6.QtWidgets import QComboBox, QPushButton, QSplitter, QWidget
 
 from flameapp.analysis.profile import Profile
 from flameapp.gui.banner import Banner
+from flameapp.gui.live_controls import AlarmBar, LiveBar
 from flameapp.gui.plots import MAIN_SERIES, Plots
 from flameapp.gui.preferences import Preferences
 from flameapp.gui.readouts import Readouts
 from flameapp.gui.shown import Shown
+from flameapp.gui.sketch import Sketch
 from flameapp.gui.transport import Transport
 from flameapp.gui.video_view import DEFAULT_LAYERS, VideoView, layer_names
 from flameapp.gui.widgets import button, column, holding, row
@@ -23,6 +25,7 @@ class MonitorView(QWidget):
         self._preferences = preferences
         self.banner, self.video, self.readouts = Banner(), VideoView(), Readouts()
         self.transport, self.plots = Transport(), Plots()
+        self.live_bar, self.alarm_bar, self.sketch = LiveBar(), AlarmBar(), Sketch(self.video)
         self.plots.seek_asked.connect(self.transport.seek)
 
         self.series = QComboBox()
@@ -33,13 +36,14 @@ class MonitorView(QWidget):
 
         self.video.layers = set(preferences.text("layers", " ".join(DEFAULT_LAYERS)).split())
         self.switches = {name: self._switch(name, text) for name, text in layer_names().items()}
-        self.left = column(self.video, row(*self.switches.values(), None), self.readouts, self.transport)
+        self.left = column(self.video, row(*self.switches.values(), None), self.readouts, self.transport, self.live_bar)
         self._splitter = QSplitter()
         self._splitter.setChildrenCollapsible(False)
         self._splitter.addWidget(holding(self.left))
         self._splitter.addWidget(self.plots)
         self._splitter.setSizes([5400, 4600])
-        self.setLayout(column(self.banner, self._splitter))
+        self.setLayout(column(self.banner, self.alarm_bar, self._splitter))
+        self.layout().setStretchFactor(self._splitter, 1)  # type: ignore[union-attr]
 
     def _switch(self, name: str, text: str) -> QPushButton:
         def flip() -> None:
@@ -59,10 +63,10 @@ class MonitorView(QWidget):
         self.plots.scale_text(zoom)
         self.transport.scale_text(zoom)
 
-    def display(self, shown: Shown | None, profile: Profile) -> None:
+    def display(self, shown: Shown | None, profile: Profile, preview: Profile | None = None) -> None:
         if shown is not None and shown is self.video.shown:
             return
-        self.video.zones = profile.zones
+        self.video.profile = preview or profile
         self.video.display(shown)
         self.readouts.show_record(shown and shown.record)
         if shown is None:

@@ -51,7 +51,7 @@ class Plots(QWidget):
         self._timeline = Timeline()
         self._rules = Rules()
         self._drawn: object = None
-        self._whole = (0.0, 1.0)
+        self._whole = self._default = (0.0, 1.0)
         self._following = True  # until the user zooms or pans
         self.series: Sequence[str] = MAIN_SERIES
 
@@ -74,6 +74,10 @@ class Plots(QWidget):
             pane.addItem(limits)
             title.setParentItem(pane.vb)
             title.setZValue(5)
+        self.proposed: Timeline | None = None  # its states take the lower half of the strip
+        self._band = pg.LinearRegionItem(brush=pg.mkBrush(255, 255, 255, 70), pen=pg.mkPen(theme.TEXT, width=2))
+        self.strip.addItem(self._band)
+        self._band.hide()
         self._cursors = self._lines(theme.TEXT)
         self._hover_lines = self._lines(theme.MUTED)
 
@@ -133,13 +137,31 @@ class Plots(QWidget):
         self.series = names
         self._hover(None)
 
+    @property
+    def selection(self) -> tuple[float, float] | None:
+        """The selected stretch of time. Its ends can be dragged on the timeline."""
+        first, last = self._band.getRegion()
+        return (first, last) if self._band.isVisible() else None
+
+    def select(self, span: tuple[float, float] | None) -> None:
+        self._band.setVisible(span is not None)
+        self._band.setRegion(span or (0, 0))
+
+    def select_from(self, time_s: float) -> None:
+        last = (self.selection or self._whole)[1]
+        self.select((time_s, last if last > time_s else self._whole[1]))
+
+    def select_to(self, time_s: float) -> None:
+        first = (self.selection or self._whole)[0]
+        self.select((first if first < time_s else self._whole[0], time_s))
+
     def show_all(self) -> None:
         self._following = True
 
     def show_span(self, first_s: float, last_s: float) -> None:
         width = max(0.5, min(last_s - first_s, self._whole[1] - self._whole[0]))
         first_s = max(self._whole[0], min(first_s, self._whole[1] - width))
-        self._following = width >= self._whole[1] - self._whole[0]
+        self._following = self._default == self._whole and width >= self._whole[1] - self._whole[0]
         self._set_span(first_s, first_s + width)
         self._draw()
 
@@ -156,7 +178,7 @@ class Plots(QWidget):
         self, timeline: Timeline, rules: Rules, whole: tuple[float, float], default: tuple[float, float]
     ) -> None:
         """`whole` is the time that can be reached, and `default` what is shown until the user zooms."""
-        self._timeline, self._rules, self._whole = timeline, rules, whole
+        self._timeline, self._rules, self._whole, self._default = timeline, rules, whole, default
         if self._following and self.span != default:
             self._set_span(*default)
         self._draw()
@@ -176,12 +198,26 @@ class Plots(QWidget):
         times = timeline.column("time_s", count)
         start, stop = max(0, times.searchsorted(first) - 1), min(count, times.searchsorted(last) + 1)
         bins = max(50, int(self.strip.vb.width()))
-        picture = (timeline, start, stop, first, last, bins, self.series, self._rules)
+        picture = (
+            timeline,
+            start,
+            stop,
+            first,
+            last,
+            bins,
+            self.series,
+            self._rules,
+            self.proposed,
+            timeline.day_offset_s,
+        )
         if picture == self._drawn:
             return
         self._drawn = picture
         self.axis.day_offset_s = timeline.day_offset_s
         states = state_bins(times, timeline.column("state", count), np.linspace(first, last, bins + 1))
+        if (proposed := self.proposed) is not None:
+            edges = np.linspace(first, last, bins + 1)
+            states[1] = state_bins(proposed.column("time_s"), proposed.column("state"), edges)[1]
         self._states.setImage(_STATE_LOOKUP[states[::-1]], autoLevels=False, rect=QRectF(first, 0, last - first, 2))
         for name, pane, curve, lines in zip(self.series, self.panes, self.curves, self._limits, strict=True):
             x, y = envelope(times[start:stop], timeline.column(name, count)[start:stop], bins // 2)
@@ -198,7 +234,12 @@ class Plots(QWidget):
 
     def _clicked(self, click: Any) -> None:
         time_s = self._time_at(click.scenePos())
-        if time_s is not None and click.button() == Qt.MouseButton.LeftButton:
+        if time_s is None or click.button() != Qt.MouseButton.LeftButton:
+            return
+        if click.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            first, last = sorted((self._cursors[0].value(), time_s))
+            self.select((first, last))
+        else:
             self.seek_asked.emit(time_s)
 
     def _hover(self, time_s: float | None) -> None:
@@ -212,7 +253,7 @@ class Plots(QWidget):
         for name, title in zip(self.series, self._titles, strict=True):
             title.setText(quantity_name(name) + (f":  {figure(record, name)}" if record else ""))
         if record is None:
-            self.hint.setText(tr("Click to seek, scroll to zoom, drag to pan"))
+            self.hint.setText(tr("Click to seek, Shift+click to select, scroll to zoom, drag to pan"))
         else:
             self.hint.setText(f"{position_text(record)}  ·  {state_name(record.state)}")
 

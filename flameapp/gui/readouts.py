@@ -22,7 +22,9 @@ class Readouts(QWidget):
             inside.setContentsMargins(8, 5, 4, 5)
             inside.setSpacing(0)
             tile.setLayout(inside)
-            layout.addWidget(tile, 5 if name == "area_px" else 4)
+            layout.addWidget(
+                tile, 6 if name == "area_px" else 5 if name in ("confidence", "circularity", "flicker_hz") else 4
+            )
         self.setLayout(layout)
 
     def show_record(self, record: Record | None) -> None:

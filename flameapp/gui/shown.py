@@ -29,11 +29,12 @@ class Shown(NamedTuple):
     picture: np.ndarray | None  # BGRA, which Qt draws without converting
     channels: list[np.ndarray]  # H, S and V, if asked for
     marks: list[Mark]
+    frame: Frame
 
 
 def prepare_shown(frame: Frame, record: Record, profile: Profile, canvas: Canvas) -> Shown:
     if frame.picture is None:
-        return Shown(record, frame.size, None, [], [])
+        return Shown(record, frame.size, None, [], [], frame)
     width, height = frame.size
     scale = min(1, canvas.width / width, canvas.height / height)
     picture = frame.bgr((max(2, round(width * scale)), max(2, round(height * scale))))
@@ -43,4 +44,4 @@ def prepare_shown(frame: Frame, record: Record, profile: Profile, canvas: Canvas
         channels = [cv2.cvtColor(cv2.applyColorMap(hue, _HUE_WHEEL), cv2.COLOR_BGR2BGRA)]
         channels += [cv2.cvtColor(grey, cv2.COLOR_GRAY2BGRA) for grey in (saturation, value)]
     marks = marks_of(frame, record, profile)
-    return Shown(record, frame.size, cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA), channels, marks)
+    return Shown(record, frame.size, cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA), channels, marks, frame)

@@ -54,6 +54,9 @@ def style_sheet(zoom: float) -> str:
     QLabel#caution {{ color: {WARNING}; font-size: {px(12)}; }}
     QLabel#value {{ font-size: {px(20)}; font-weight: 600; }}
     QLabel#title {{ font-size: {px(26)}; font-weight: 600; }}
+    QFrame#alarm {{ background: #6b1f1a; border-radius: {px(3)}; }}
+    QFrame#alarm[lit="true"] {{ background: {DANGER}; }}
+    QLabel#heading {{ color: {ACCENT}; font-weight: 600; padding-top: {px(8)}; }}
     QFrame#notice {{ background: {RAISED}; border-left: {px(4)} solid {ACCENT}; }}
     QFrame#notice[fault="true"] {{ background: #45201e; border-left-color: {DANGER}; }}
     """

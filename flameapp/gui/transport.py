@@ -100,10 +100,10 @@ class Transport(QWidget):
         if player.playing != self._showing_pause:
             self._showing_pause = player.playing
             self.play.setIcon(self._icons["pause" if player.playing else "play"])
-        end_s = player.session.end_s
-        self.bar.setValue(round(STEPS * min(1, player.position_s / max(end_s, 1e-6))))
+        first_s, end_s = player.session.span
+        self.bar.setValue(round(STEPS * min(1, (player.position_s - first_s) / max(end_s - first_s, 1e-6))))
         self.position.setText(position_text(record) if record else "")
-        self.length.setText(clock_text(end_s, 0))
+        self.length.setText(clock_text(end_s - first_s + 0.5))
 
     def toggle(self) -> None:
         if self.player:
@@ -126,4 +126,5 @@ class Transport(QWidget):
 
     def _sought(self, share: float, dragging: bool) -> None:
         if self.player:
-            self.player.seek(share * self.player.session.end_s, dragging)
+            first_s, end_s = self.player.session.span
+            self.player.seek(first_s + share * (end_s - first_s), dragging)

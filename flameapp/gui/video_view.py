@@ -8,14 +8,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from flameapp.analysis.profile import Zones
+from flameapp.analysis.profile import Profile
 from flameapp.gui import theme
 from flameapp.gui.shown import Canvas, Shown
 from flameapp.language import tr
 from flameapp.outputs.marks import Mark
 
-BOX, OUTLINE, CORNER, MASK = "#3ddc84", "#22e0ff", "#ff3df0", (40, 120, 255, 110)
-ZONE_COLOURS = {"mouth": "#ffffff", "spill": "#f2c14e", "exclude": "#ff6b6b"}
+BOX, OUTLINE, CORNER, MASK = "#3ddc84", "#22e0ff", "#ff3df0", (0, 90, 255, 150)
+ZONE_COLOURS = {"mouth": "#ffffff", "spill": "#f2c14e", "exclude": "#ff6b6b", "safety": "#6cc4ff"}
 
 
 def layer_names() -> dict[str, str]:
@@ -39,7 +39,8 @@ class VideoView(QWidget):
         super().__init__()
         self.shown: Shown | None = None
         self.layers = set(DEFAULT_LAYERS)
-        self.zones = Zones()
+        self.profile = Profile()  # whose zones are drawn
+        self.previewing = False  # shows the mask and the zones whatever the switches say
         self.setMinimumSize(320, 160)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -80,7 +81,7 @@ class VideoView(QWidget):
             place = area.translated(cell % 2 * area.width(), cell // 2 * area.height())
             painter.drawImage(place, _image(channel, QImage.Format.Format_RGB32))
             self._tag(painter, title, place.topLeft() + QPointF(4, 4), theme.TEXT)
-        if "zones" in self.layers:
+        if "zones" in self.layers or self.previewing:
             self._draw_zones(painter, area)
         for mark in shown.marks:
             self._draw_mark(painter, mark, area, area.width() / shown.source_size[0], shown.record.state.burning)
@@ -93,8 +94,9 @@ class VideoView(QWidget):
         return self.fontMetrics().height() / 10
 
     def _draw_zones(self, painter: QPainter, area: QRectF) -> None:
-        zones = self.zones
-        for kind, points in [("mouth", zones.mouth), ("spill", zones.spill), *(("exclude", p) for p in zones.exclude)]:
+        zones, safety = self.profile.zones, self.profile.safety
+        shapes = [("mouth", zones.mouth), ("spill", zones.spill), ("safety", safety.zone if safety.enabled else ())]
+        for kind, points in [*shapes, *(("exclude", p) for p in zones.exclude)]:
             if points:
                 painter.setPen(QPen(QColor(ZONE_COLOURS[kind]), self._stroke, Qt.PenStyle.DashLine))
                 painter.setBrush(QColor(0, 0, 0, 130 if kind == "exclude" else 0))
@@ -104,7 +106,7 @@ class VideoView(QWidget):
     def _draw_mark(self, painter: QPainter, mark: Mark, area: QRectF, scale: float, burning: bool) -> None:
         flame, origin = mark.flame, (area.x(), area.y())
         box = QRectF(flame.x * scale, flame.y * scale, flame.width * scale, flame.height * scale).translated(*origin)
-        if "mask" in self.layers:
+        if "mask" in self.layers or self.previewing:
             tint = _image(mark.mask, QImage.Format.Format_Indexed8)
             tint.setColorTable([0] * 255 + [QColor(*MASK).rgba()])
             painter.drawImage(box, tint)

@@ -16,7 +16,7 @@ class Welcome(QWidget):
         self.choices = choices
         texts = [
             label(tr("Combustion state from converter video"), "title"),
-            label(tr("Drop a video, an image or a folder of frames here."), "muted"),
+            label(tr("Drop videos, an image, a folder or a saved CSV here."), "muted"),
         ]
         layout = column(None, *texts)
         layout.setSpacing(14)
@@ -25,7 +25,7 @@ class Welcome(QWidget):
             texts.append(label(tr("Recent"), "muted"))
             layout.addWidget(texts[-1])
         for source in recent[:5]:
-            again = button(Path(source).name.replace("&", "&&"), lambda source=source: open_(source))  # type: ignore[misc]
+            again = button(Path(source.split("|")[0]).name.replace("&", "&&"), lambda source=source: open_(source))  # type: ignore[misc]
             layout.addLayout(row(None, again, None))
         layout.addStretch()
         for text in texts:

@@ -1,9 +1,19 @@
 """Small pieces that several panels use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QTableWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from flameapp.language import tr
 
@@ -73,3 +83,16 @@ class Notice(QFrame):
         self.setProperty("fault", fault)
         self.style().polish(self)
         self.show()
+
+
+def table(titles: Sequence[str]) -> QTableWidget:
+    made = QTableWidget(0, len(titles))
+    made.setHorizontalHeaderLabels(list(titles))
+    made.horizontalHeader().setStretchLastSection(True)
+    made.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    made.horizontalHeader().setResizeContentsPrecision(20)
+    made.verticalHeader().hide()
+    made.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+    made.setAlternatingRowColors(True)
+    made.setShowGrid(False)
+    return made

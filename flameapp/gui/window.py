@@ -1,185 +1,265 @@
-"""The main window: it opens sources, and passes what they give to the view."""
+"""The main window: it lays out the panels, and passes on to them what the desk holds."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import ParamSpec
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMainWindow, QStackedWidget, QStatusBar
 
-from flameapp.analysis.profile import PRESETS, Profile
-from flameapp.analysis.profile_file import load_profile
+from flameapp.addresses import is_url
+from flameapp.analysis.profile import PRESETS
 from flameapp.errors import FlameappError
 from flameapp.gui import theme
-from flameapp.gui.exports import export_csv
-from flameapp.gui.file_session import FileSession
-from flameapp.gui.jobs import JobBar
+from flameapp.gui.desk import Desk
+from flameapp.gui.docks import Docks
+from flameapp.gui.exports import Stretch, export_csv
+from flameapp.gui.feed_dialog import FeedDialog
+from flameapp.gui.jobs import JobBar, Progress
 from flameapp.gui.menus import build_menus
 from flameapp.gui.monitor_view import MonitorView
-from flameapp.gui.player import Player
 from flameapp.gui.preferences import Preferences
 from flameapp.gui.profile_box import ProfileBox
+from flameapp.gui.session import Session
+from flameapp.gui.times import typed_place, typed_start
+from flameapp.gui.translation import switch_language
 from flameapp.gui.welcome import Welcome
 from flameapp.gui.widgets import Notice, button, column, holding, label
 from flameapp.language import tr
 from flameapp.resources import SAMPLE_VIDEO
+from flameapp.sources.opening import is_feed
 
 FRAME_TICK_MS = 8
 SLOW_TICK_S = 0.2
+LIVE_SPAN_S = 120.0
+P = ParamSpec("P")
+Export = Callable[[Session, Stretch, Path, Progress], str]
 
 
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences, profile: str | None = None) -> None:
         super().__init__()
-        self.preferences = preferences
-        self.profile, self._profile_choice = PRESETS["default"], "default"
-        self.player: Player | None = None
+        self.desk = Desk(preferences)
+        self.desk.before_closing = lambda: self.jobs.stop()
+        self.others: list[Window] = []
         self._zoom = self._slow_ticked = 0.0
-        self._fault_told = False
-
-        self.notice = Notice()
-        self.jobs = JobBar(self.notice)
-        self.monitor = MonitorView(preferences)
-        self.monitor.transport.controls.addWidget(button(tr("Export CSV…"), self.ask_export))
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.monitor)
-        self.setCentralWidget(holding(column(self.notice, self.jobs, self._pages), 6))
-        self.caution, self.activity = label(style="caution"), label(style="muted")
-        self.profile_box = ProfileBox(preferences)
-        self.profile_box.chosen.connect(self.choose_profile)
-        self.statusBar().addWidget(self.caution)
-        for widget in (self.activity, label(tr("Profile"), "muted"), self.profile_box):
-            self.statusBar().addPermanentWidget(widget)
-        build_menus(self)
+        self._session: Session | None = None
+        self._told: object = None
+        self._remembered: object = None
+        switch_language(preferences.text("language"))
+        self._build()
         self.setAcceptDrops(True)
-        self.close_source()
-        self._show_profile()
         self.choose_profile(profile or preferences.text("profile", "default"))
-
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=FRAME_TICK_MS)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
 
-    def open(self, source: str, start_s: float = 0.0, playing: bool = True) -> None:
-        self._stop()
+    def _build(self) -> None:
+        self.notice = Notice()
+        self.jobs, self.training = JobBar(self.notice), JobBar(self.notice)
+        self.monitor = MonitorView(self.desk.preferences)
+        self.monitor.transport.controls.addWidget(button(tr("Export CSV…"), self.ask_export))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.monitor)
+        self.setCentralWidget(holding(column(self.notice, self.jobs, self.training, self._pages), 6))
+        self.caution, self.activity = label(style="caution"), label(style="muted")
+        self.profile_box = ProfileBox(self.desk.preferences)
+        self.profile_box.chosen.connect(self.choose_profile)
+        self.setStatusBar(QStatusBar())
+        self.statusBar().addWidget(self.caution)
+        for widget in (self.activity, label(tr("Profile"), "muted"), self.profile_box):
+            self.statusBar().addPermanentWidget(widget)
+        self.docks = Docks(self)
+        build_menus(self)
+        self._show_session()
+
+    def set_language(self, language: str) -> None:
+        """The widgets are made afresh; what is open goes on."""
+        if self.jobs.busy or self.training.busy:
+            self.notice.say(tr("Wait for this to finish, or cancel it: {}").format(tr("Language")), fault=True)
+            return
+        self.desk.preferences.set_text("language", language)
+        switch_language(language)
+        self.docks.remove()
+        self._build()
+        self._scale_text()
+
+    def guarded(self, action: Callable[P, object]) -> Callable[P, None]:
+        """The action, with its error shown as a notice."""
+
+        def run(*arguments: P.args, **options: P.kwargs) -> None:
+            try:
+                action(*arguments, **options)
+            except FlameappError as error:
+                self.notice.say(str(error), fault=True)
+
+        return run
+
+    def open(self, *sources: str, playing: bool = True) -> None:
+        """While a feed is being watched, anything else opens in a window of its own."""
+        if self.desk.live is not None and not self.desk.live.finished:
+            self._another().open(*sources, playing=playing)
+            return
         self.notice.hide()
-        self._fault_told = False
-        session = FileSession(Path(source), self.profile)
-        self.player = self.monitor.transport.player = Player(session, start_s, playing)
-        self.monitor.plots.show_all()
-        self._pages.setCurrentWidget(self.monitor)
-        self.setWindowTitle(f"{session.origin.name} – flameapp")
+        if is_feed(sources[0]):
+            self.guarded(self.desk.open_feed)(sources[0])
+        else:
+            self.desk.open_files([Path(source) for source in sources], playing=playing)
+        self._show_session()
+
+    def _another(self) -> "Window":
+        self.others = [*(other for other in self.others if other.isVisible()), Window(self.desk.preferences)]
+        self.others[-1].resize(self.size() * 0.9)
+        self.others[-1].show()
+        return self.others[-1]
 
     def open_sample(self) -> None:
         self.open(str(SAMPLE_VIDEO))
 
-    def close_source(self) -> None:
-        self._stop()
-        if (old := self._pages.widget(1)) is not None:
-            self._pages.removeWidget(old)
-            old.deleteLater()
-        choices = [
-            button(tr("Play the rendered sample"), self.open_sample, primary=True),
-            button(tr("Open a video…"), self.ask_video),
-        ]
-        self.welcome = Welcome(choices, self.preferences.recent("sources"), self.open)
-        self._pages.setCurrentIndex(self._pages.addWidget(self.welcome))
-        self.activity.clear()
-        self.setWindowTitle("flameapp")
+    def open_recent(self, source: str) -> None:
+        """A stream's password was not kept, so it is asked for."""
+        self.ask_feed(source) if is_url(source) else self.open(*source.split("|"))
 
-    def _stop(self) -> None:
-        self.jobs.stop()
-        if self.player is not None:
-            self.player.close()
-            self.player.session.close()
-        self.player = self.monitor.transport.player = None
-        self.monitor.display(None, self.profile)
+    def close_source(self) -> None:
+        self.desk.close()
+        self._show_session()
 
     def ask_video(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, tr("Open a video…"), self.preferences.text("folder"))[0]:
-            self.preferences.set_text("folder", str(Path(path).parent))
-            self.open(path)
+        preferences = self.desk.preferences
+        if paths := QFileDialog.getOpenFileNames(self, tr("Open videos or a result…"), preferences.text("folder"))[0]:
+            preferences.set_text("folder", str(Path(paths[0]).parent))
+            self.open(*paths)
 
     def ask_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(
-            self, tr("Open a folder of frames…"), self.preferences.text("folder")
-        ):
+        if path := QFileDialog.getExistingDirectory(self, tr("Open a folder…"), self.desk.preferences.text("folder")):
             self.open(path)
 
-    def ask_export(self) -> None:
-        if self.player is None:
+    def ask_feed(self, source: str = "") -> None:
+        dialog = FeedDialog(self, source, self.desk.log_folder)
+        if dialog.exec() and (source := dialog.source.currentText().strip()):
+            self.desk.preferences.set_text("logs", str(dialog.folder))
+            window = self._another() if self.desk.live and not self.desk.live.finished else self
+            window.guarded(window.desk.open_feed)(source, dialog.mode)
+        dialog.deleteLater()
+
+    def ask_export(
+        self, export: Export = export_csv, kinds: str = "CSV (*.csv)", ending: str = ".csv", stretch: Stretch = None
+    ) -> None:
+        if (session := self.desk.session) is None:
             self.notice.say(tr("Open a video first."))
             return
-        source = self.player.session.origin.paths[0]
-        folder = Path.home() if source == SAMPLE_VIDEO else source.absolute().parent
-        if path := QFileDialog.getSaveFileName(
-            self, tr("Export CSV…"), str(folder / f"{source.stem}.csv"), "CSV (*.csv)"
-        )[0]:
-            self.export(Path(path))
-
-    def export(self, csv: Path) -> None:
-        if self.player is not None:
-            self.jobs.start(tr("Exporting {}").format(csv.name), partial(export_csv, self.player.session, csv))
+        source = self.desk.player.session.opened[0] if self.desk.player else self.desk.log_folder / "feed"
+        folder = Path.home() if source == SAMPLE_VIDEO else source.parent
+        if path := QFileDialog.getSaveFileName(self, tr("Export"), str(folder / f"{source.stem}{ending}"), kinds)[0]:
+            self.jobs.start(tr("Exporting {}").format(Path(path).name), partial(export, session, stretch, Path(path)))
 
     def choose_profile(self, choice: str) -> None:
         """A preset's name or a file; with neither, it asks for a file."""
-        choice = choice or QFileDialog.getOpenFileName(self, tr("Load a profile…"), "", "TOML (*.toml)")[0]
-        try:
-            if choice:
-                profile = load_profile(choice)
-                self._profile_choice = choice if choice in PRESETS else str(Path(choice).absolute())
-                self.preferences.set_text("profile", self._profile_choice)
-                if choice not in PRESETS:
-                    self.preferences.remember("profiles", self._profile_choice)
-                self.use_profile(profile)
-        except FlameappError as error:
-            self.notice.say(str(error), fault=True)
-        self._show_profile()
+        folder = str(self.desk.preferences.folder / "profiles")
+        if choice := choice or QFileDialog.getOpenFileName(self, tr("Load a profile…"), folder, "TOML (*.toml)")[0]:
+            self.guarded(self.desk.choose_profile)(choice)
+        self._show_profile(force=True)
 
-    def use_profile(self, profile: Profile) -> None:
-        earlier, self.profile = self.profile, profile
-        if (player := self.player) is None:
-            return
-        if profile.measures_like(earlier):
-            player.session.rejudge(profile)
-        else:
-            self.open(str(player.session.origin.paths[0]), player.position_s, player.playing)
+    def ask_save_profile(self) -> None:
+        suggested = str(self.desk.preferences.folder / "profiles" / "camera-1.toml")
+        if path := QFileDialog.getSaveFileName(self, tr("Save the profile as…"), suggested, "TOML (*.toml)")[0]:
+            self.guarded(self.desk.save_profile)(Path(path), self.desk.draft or self.desk.shown_profile)
 
-    def _show_profile(self) -> None:
-        self.profile_box.show_choice(self._profile_choice)
+    def ask_time(self) -> None:
+        if (player := self.desk.player) and (text := QInputDialog.getText(self, tr("Go to time…"), tr("Time"))[0]):
+            player.seek(typed_place(text, player.session.timeline))
+
+    def ask_start(self) -> None:
+        prompt = tr("Type a date and time such as 2027-03-01 08:05:30.")
+        if (player := self.desk.player) and (text := QInputDialog.getText(self, tr("Set the start time…"), prompt)[0]):
+            player.session.set_start(typed_start(text))
+
+    @property
+    def shown_time_s(self) -> float:
+        shown = self.monitor.video.shown
+        return shown.record.time_s if shown else 0.0
+
+    def select_from(self) -> None:
+        self.monitor.plots.select_from(self.shown_time_s)
+
+    def select_to(self) -> None:
+        self.monitor.plots.select_to(self.shown_time_s)
+
+    def _show_session(self) -> None:
+        desk, monitor = self.desk, self.monitor
+        session = self._session = desk.session
+        monitor.transport.player = desk.player
+        monitor.transport.setVisible(desk.player is not None)
+        monitor.display(None, desk.profile)
+        monitor.plots.show_all()
+        monitor.plots.select(None)
+        self.activity.clear()
+        self.setWindowTitle(f"{session.origin.name} – flameapp" if session else "flameapp")
+        if (old := self._pages.widget(1)) is not None:
+            self._pages.removeWidget(old)
+            old.deleteLater()
+        if session is None:
+            choices = [
+                button(tr("Play the rendered sample"), self.open_sample, primary=True),
+                button(tr("Open videos or a result…"), self.ask_video),
+                button(tr("Watch a camera or stream…"), self.ask_feed),
+            ]
+            self.welcome = Welcome(choices, desk.preferences.recent("sources"), self.open_recent)
+            self._pages.setCurrentIndex(self._pages.addWidget(self.welcome))
+        self._slow_ticked = 0.0
+
+    def _show_profile(self, force: bool = False) -> None:
+        desk = self.desk
+        stored = desk.shown_profile.name if desk.shown_profile is not desk.profile else None
+        self.profile_box.show_choice(desk.choice, stored, force)
         texts = [tr("Advisory only: not a safety interlock.")]
-        if self._profile_choice in PRESETS:
+        if (stored or desk.choice) in PRESETS:
             texts.append(tr("Thresholds are uncalibrated until your plant's profile is loaded."))
         self.caution.setText("  ".join(texts))
 
     def _tick(self) -> None:
-        player = self.player
-        if player is not None:
-            shown = player.tick(self.monitor.video.canvas)
-            self.monitor.display(shown, player.session.origin.profile)
-            self.monitor.transport.refresh(shown and shown.record)
+        desk, monitor = self.desk, self.monitor
+        if desk.session is not self._session:
+            self._show_session()
+        if (session := desk.session) is not None and (feeder := desk.player or desk.live) is not None:
+            shown = feeder.tick(monitor.video.canvas, desk.draft)
+            monitor.video.previewing = desk.draft is not None
+            monitor.display(shown, session.review.profile, desk.draft)
+            monitor.transport.refresh(shown and shown.record)
         if time.monotonic() - self._slow_ticked >= SLOW_TICK_S:
             self._slow_ticked = time.monotonic()
-            self.jobs.refresh()
-            if player is not None:
-                self._show_progress(player)
+            for part in (self.jobs, self.training, self.docks):
+                part.refresh()
+            for bar in (monitor.live_bar, monitor.alarm_bar):
+                bar.refresh(desk.live.monitor if desk.live else None)
+            self._show_profile()
+            if session is not None:
+                self._show_progress(session)
 
-    def _show_progress(self, player: Player) -> None:
-        session = player.session
-        finished, timeline = session.finished, session.timeline
-        if session.fault is not None and not self._fault_told:
-            if not len(timeline):
+    def _show_progress(self, session: Session) -> None:
+        finished, timeline, player = session.finished, session.timeline, self.desk.player
+        if finished and self._told is not session:
+            self._told = session
+            if player is None or not len(timeline):  # a feed that has ended must not go on showing its last state
                 self.close_source()
-            self._fault_told = True
-            self.notice.say(str(session.fault), fault=True)
-        if not len(timeline):
+            if session.fault is not None:
+                self.notice.say(str(session.fault), fault=True)
+        if not len(timeline) or session is not self._session:
             return
-        source = str(session.origin.paths[0].absolute())
-        if self.preferences.recent("sources")[:1] != [source]:
-            self.preferences.remember("sources", source)
-        whole = 0.0, max(session.end_s, 0.5)
-        self.monitor.plots.refresh(timeline, session.origin.profile.rules, whole, whole)
+        first, last = session.span
+        whole = first, max(last, first + (0.5 if player else LIVE_SPAN_S))
+        self.monitor.plots.refresh(
+            timeline, session.review.profile.rules, whole, whole if player else (whole[1] - LIVE_SPAN_S, whole[1])
+        )
+        if player is None:
+            return
+        source = "|".join(map(str, player.session.opened))
+        if self._remembered is not session:
+            self._remembered = session
+            self.desk.preferences.remember("sources", source)
         share = timeline.column("time_s")[-1] / whole[1]
         if finished:
             self.activity.setText(tr("{:,} frames analysed").format(len(timeline)))
@@ -188,20 +268,26 @@ class Window(QMainWindow):
         else:
             self.activity.setText(tr("Analysing: {:.0%}").format(share))
 
+    def _scale_text(self) -> None:
+        self._zoom = theme.zoom_for(self.width(), self.height())
+        self.setStyleSheet(theme.style_sheet(self._zoom))
+        self.monitor.scale_text(self._zoom)
+        self.docks.scale_text(self._zoom)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        zoom = theme.zoom_for(self.width(), self.height())
-        if zoom != self._zoom:
-            self._zoom = zoom
-            self.setStyleSheet(theme.style_sheet(zoom))
-            self.monitor.scale_text(zoom)
+        if theme.zoom_for(self.width(), self.height()) != self._zoom:
+            self._scale_text()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
-        (self.choose_profile if path.lower().endswith(".toml") else self.open)(path)
+        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        self.choose_profile(paths[0]) if paths[0].lower().endswith(".toml") else self.open(*paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
-        self._stop()
+        self.training.stop()
+        self.desk.close()
+        for other in self.others:
+            other.close()

@@ -54,7 +54,6 @@ class Monitor:
         self.recording = False
         self._on_record, self._on_notice = on_record, on_notice
         self._orders: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._frame = Frame(0, 0.0, None, datetime.now().astimezone())
         self._status, self._dead, self._horn = "", Held(), Horn()
 
     def run(self, duration_s: float | None = None) -> None:
@@ -62,6 +61,7 @@ class Monitor:
         cv2.setNumThreads(1)
         self._analyser = Analyser(self.profile)
         self._link = PlantLink(self.profile.link)
+        self._frame = Frame(0, 0.0, None, datetime.now().astimezone())
         with ExitStack() as stack:
             stack.callback(lambda: self._link.close())
             stack.callback(self._horn.stop)

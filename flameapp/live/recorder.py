@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import av
-import cv2
 import numpy as np
 
 from flameapp.analysis.profile import LogSettings
@@ -20,6 +19,7 @@ from flameapp.live.clip_store import keep_to_budget, mark
 from flameapp.live.log import file_stem
 from flameapp.outputs.files import unused
 from flameapp.sources.frame import Frame
+from flameapp.sources.scaling import fitted, to_encodable
 
 TIME_BASE = Fraction(1, 90000)
 MAX_WAITING = 8  # frames; a slow machine leaves frames out of the clip, not out of the analysis
@@ -142,7 +142,7 @@ class Recorder:
             return
         size = encoder.width, encoder.height
         bgr = np.zeros((size[1], size[0], 3), np.uint8) if frame.picture is None else frame.bgr(size)
-        picture = av.VideoFrame.from_numpy_buffer(cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420), "yuv420p")
+        picture = to_encodable(bgr)
         picture.pts = round(frame.time_s / TIME_BASE)
         if frame.time_s - self._key_s >= 1:
             picture.pict_type, self._key_s = av.video.frame.PictureType.I, frame.time_s
@@ -158,8 +158,7 @@ class Recorder:
 
     def _new_encoder(self, size: tuple[int, int]) -> av.VideoCodecContext:
         encoder = av.CodecContext.create("libx264", "w")
-        scale = min(1, self.settings.clip_side / max(size))
-        encoder.width, encoder.height = (max(2, int(side * scale) // 2 * 2) for side in size)
+        encoder.width, encoder.height = fitted(size, self.settings.clip_side)
         encoder.pix_fmt, encoder.time_base, encoder.framerate, encoder.thread_count = (
             "yuv420p",
             TIME_BASE,

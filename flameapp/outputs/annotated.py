@@ -19,16 +19,12 @@ from flameapp.outputs.files import replacing
 from flameapp.outputs.marks import marks_of
 from flameapp.sources.base import Recording
 from flameapp.sources.frame import Frame
+from flameapp.sources.scaling import fitted, to_encodable
 from flameapp.wording import STATE_COLOURS, clock_text
 
 VIDEO_SIDE = 1280
 TIME_BASE = Fraction(1, 90000)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
-
-
-def fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
-    scale = min(1, side / max(size))
-    return max(2, round(size[0] * scale / 2) * 2), max(2, round(size[1] * scale / 2) * 2)
 
 
 def with_frames(source: Recording, timeline: Timeline, start: int, stop: int) -> Iterator[tuple[Frame, Record]]:
@@ -90,8 +86,7 @@ def write_video(
                 stream.codec_context.thread_type, last = "AUTO", -1
                 for done, (frame, record) in enumerate(with_frames(source, timeline, start, stop)):
                     progress(done / (stop - start))
-                    planes = cv2.cvtColor(annotate(frame, record, origin, size), cv2.COLOR_BGR2YUV_I420)
-                    picture = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+                    picture = to_encodable(annotate(frame, record, origin, size))
                     picture.pts = last = max(last + 1, round((record.time_s - first_s) / TIME_BASE))
                     picture.time_base = TIME_BASE
                     container.mux(stream.encode(picture))

@@ -11,6 +11,7 @@ from typing import Any, Self
 from flameapp.analysis.profile import Profile
 from flameapp.analysis.record import Record
 from flameapp.detection.detector import weights_path
+from flameapp.sources.frame import Landmark
 from flameapp.sources.images import IMAGE_SUFFIXES, files_in
 from flameapp.sources.opening import VIDEO_SUFFIXES
 
@@ -32,6 +33,7 @@ class Origin:
     fps: float | None = None
     start: datetime | None = None  # the time of day of the first row
     made_by: dict[str, Any] | None = field(default=None, compare=False)  # the header of a result that was read back
+    landmarks: tuple[Landmark, ...] = ()  # those before the first row, for a result that is an excerpt
 
     def starting(self, start: datetime | None) -> Self:
         return replace(self, start=start)
@@ -58,6 +60,7 @@ class Origin:
             ),
             "detect_every": self.detect_every,
             "fps": self.fps,
+            "landmarks": self.landmarks,
             "start": self.start and self.start.isoformat(),
             "profile": self.profile.model_dump(mode="json", exclude={"link"}),  # an address there may hold a password
         }

@@ -17,21 +17,30 @@ from flameapp.analysis.review import Review
 from flameapp.analysis.timeline import STATES, Timeline
 from flameapp.language import current_language, tr
 from flameapp.outputs import charts
-from flameapp.outputs.annotated import annotate, fitted, with_frames
+from flameapp.outputs.annotated import annotate, with_frames
 from flameapp.outputs.companion import Origin
 from flameapp.outputs.decimation import state_bins
 from flameapp.outputs.files import replacing
 from flameapp.outputs.heat_files import heat_table
 from flameapp.phrases import event_text, heat_cells, heat_titles
 from flameapp.sources.base import Recording
+from flameapp.sources.scaling import fitted
 from flameapp.wording import STATE_COLOURS, clock_text, quantity_name, state_name, when_text
 
 PLOTTED = ("area_px", "growth_px_s", "circularity", "corners", "flicker_hz")
 MAX_KEY_FRAMES = 12
+_PAGE = """<!DOCTYPE html>
+<html lang="{language}"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>{title}</title><style>{style}</style></head><body>
+{body}
+</body></html>
+"""
 _STYLE = """
 body { font: 14px/1.5 "Segoe UI", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif; color: #1c2430; background: #fff;
   max-width: 960px; margin: 24px auto; padding: 0 16px; print-color-adjust: exact; }
-h1 { font-size: 24px; margin: 0; overflow-wrap: anywhere; } h2 { font-size: 17px; margin: 24px 0 6px; break-after: avoid; }
+h1 { font-size: 24px; margin: 0; overflow-wrap: anywhere; }
+h2 { font-size: 17px; margin: 24px 0 6px; break-after: avoid; }
 p { margin: 4px 0; } .small, figcaption { color: #5a6675; font-size: 12px; }
 table { border-collapse: collapse; width: 100%; font-size: 12px; }
 th, td { text-align: left; padding: 4px 6px; border-bottom: 1px solid #d8dde3; vertical-align: top; }
@@ -64,15 +73,15 @@ def write_report(
     title = escape(tr("Combustion report: {}").format(origin.name))
     with replacing(path, [*inputs, *origin.files()]) as draft:
         frames = _key_frames(review, heats, origin, video, progress) if video else ""
-        page = f"""<!DOCTYPE html>
-<html lang="{current_language()}"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>{title}</title><style>{_STYLE}</style></head><body>
-<h1>{title}</h1><p>{escape(facts)}</p><p class="small">{escape(tr("Advisory only: not a safety interlock."))}</p>
-{_heading(tr("States"))}{_state_shares(timeline)}{_plots(timeline)}
-{_heading(tr("Heats"))}{_table(heat_titles(), list(map(heat_cells, heats)))}
-{_heading(tr("Alarms"))}{_table((tr("Time"), tr("Event")), alarms)}
-{frames}</body></html>"""
+        body = [
+            f"<h1>{title}</h1><p>{escape(facts)}</p>",
+            '<p class="small">' + escape(tr("Advisory only: not a safety interlock.")) + "</p>",
+            _heading(tr("States")) + _state_shares(timeline) + _plots(timeline),
+            _heading(tr("Heats")) + _table(heat_titles(), list(map(heat_cells, heats))),
+            _heading(tr("Alarms")) + _table((tr("Time"), tr("Event")), alarms),
+            frames,
+        ]
+        page = _PAGE.format(language=current_language(), title=title, style=_STYLE, body="\n".join(body))
         draft.write_text(page, encoding="utf-8", errors="replace")
 
 
@@ -85,7 +94,7 @@ def _table(titles: Iterable[str], rows: Sequence[Iterable[str]]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
     body = "".join(line("td", row) for row in rows)
-    return f"<table><thead>{line('th', titles)}</thead>{body}</table>" if rows else f"<p>{escape(tr('None.'))}</p>"
+    return f"<table><thead>{line('th', titles)}</thead>{body}</table>" if rows else "<p>" + escape(tr("None.")) + "</p>"
 
 
 def _state_shares(timeline: Timeline) -> str:
@@ -112,9 +121,7 @@ def _plots(timeline: Timeline) -> str:
         x = charts.LEFT
         for state, run in groupby(states):
             width, colour = len(list(run)), STATE_COLOURS[STATES[max(0, state)]]
-            strip.append(
-                f'<rect x="{x}" y="{4 + 14 * half}" width="{width}" height="14" fill="{colour}" shape-rendering="crispEdges"/>'
-            )
+            strip.append(f'<rect x="{x}" y="{4 + 14 * half}" width="{width}" height="14" fill="{colour}"/>')
             x += width
     lines = (
         charts.line_chart(
@@ -122,7 +129,7 @@ def _plots(timeline: Timeline) -> str:
         )
         for number, name in enumerate(PLOTTED)
     )
-    return charts.svg(36, strip) + "".join(lines)
+    return charts.svg(36, ['<g shape-rendering="crispEdges">', *strip, "</g>"]) + "".join(lines)
 
 
 def _key_frames(
@@ -154,4 +161,4 @@ def _key_frames(
                     f'<img alt="{caption}" src="data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}">'
                 )
                 figures.append(f"<figure>{image}<figcaption>{caption}</figcaption></figure>")
-    return f'{_heading(tr("Key frames"))}<div class="frames">{"".join(figures)}</div>' if figures else ""
+    return _heading(tr("Key frames")) + f'<div class="frames">{"".join(figures)}</div>' if figures else ""

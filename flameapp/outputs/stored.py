@@ -61,6 +61,8 @@ def read_result(csv: Path, on_row: Callable[[int], None] = lambda rows: None) ->
         unsorted, timeline = timeline, Timeline()
         for record in sorted(unsorted.records(), key=itemgetter(1, 0)):
             timeline.append(record)
+    if origin is not None:  # also those of frames that are not in the CSV
+        timeline.landmarks = sorted({*origin.landmarks, *(mark for _, mark in extras.values() if mark)})
     can_rejudge = origin is not None and set(Measures._fields) <= set(header)
     origin = origin or Origin(csv.name, (), Profile(name="unknown"))
     review = Review(origin.profile, timeline, judge=False)
@@ -150,14 +152,15 @@ def _read_companion(csv: Path) -> tuple[Origin | None, dict[int, tuple[tuple[Fla
                     frame, flames, landmark = json.loads(line.replace("null", "NaN"))
                     is_landmark = isinstance(landmark, list)
                     extras[frame] = (
-                        tuple(Flame(*map(int, flame[:4]), *map(float, flame[4:])) for flame in flames),  # type: ignore[arg-type]
+                        tuple(Flame(*map(int, flame[:4]), *map(float, flame[4:])) for flame in flames),
                         Landmark(*(int(n) if n == n else None for n in landmark)) if is_landmark else None,  # type: ignore[arg-type]
                     )
         start = header["start"] and datetime.fromisoformat(header["start"])
         profile = parse_profile(header["profile"], str(path))
+        earlier = tuple(Landmark(*mark) for mark in header["landmarks"])
         paths = tuple(map(Path, header["paths"]))
         return Origin(
-            str(header["source"]), paths, profile, header["detect_every"], header["fps"], start, header
+            str(header["source"]), paths, profile, header["detect_every"], header["fps"], start, header, earlier
         ), extras
     except (OSError, ValueError, KeyError, TypeError, OverflowError) as error:
         raise DataError(f"{path} is damaged; move it away to open the CSV without its boxes") from error

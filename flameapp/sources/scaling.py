@@ -23,6 +23,17 @@ def to_bgr(picture: av.VideoFrame | np.ndarray, width: int, height: int) -> np.n
     return np.asarray(scaled.to_ndarray())
 
 
+def to_encodable(bgr: np.ndarray) -> av.VideoFrame:
+    planes: np.ndarray = cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)
+    return av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+
+
+def fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
+    """No longer than `side`, and even, as encoders need."""
+    scale = min(1, side / max(size))
+    return max(2, round(size[0] * scale / 2) * 2), max(2, round(size[1] * scale / 2) * 2)
+
+
 def shrunk(image: np.ndarray, width: int, height: int, out: np.ndarray | None = None) -> np.ndarray:
     """Close to an area average, at a fraction of its cost: OpenCV halves a picture very quickly."""
     if image.shape[1] > 2 * width:

@@ -37,7 +37,7 @@ class _Part(NamedTuple):
 
 
 class Segments(Recording):
-    """A typed `start` is the first file's time, and moves the others with it. Files without a time follow each other."""
+    """A typed `start` is the first file's time, and moves the others with it. Undated files follow each other."""
 
     def __init__(
         self, files: Sequence[VideoFile], name: str, start: datetime | None, faults: Sequence[str] = ()

@@ -36,7 +36,7 @@ class Example:
 class Dataset:
     """An image without a label file holds nothing."""
 
-    def __init__(self, root: Path, classes: Sequence[str] | None = None) -> None:
+    def __init__(self, root: Path, classes: Sequence[str] | None = None, need_boxes: bool = True) -> None:
         if not root.is_dir():
             raise DataError(f"{root}: no such folder")
         self.root = root
@@ -55,10 +55,12 @@ class Dataset:
             path = by_place.get(self._place(image)) or (by_stem.get(image.stem) if stems_differ else None)
             self._labels[image] = [] if path is None else read_voc(path) if self._is_voc else read_yolo(path, declared)
         used = {label.name for labels in self._labels.values() for label in labels}
-        if not used:
+        if need_boxes and not used:
             raise DataError(f"{root}: no image has a box; a label file has its image's name, with .txt or .xml")
         self.named = self._is_voc or declared is not None
-        known = declared or (sorted(used) if self._is_voc else [str(n) for n in range(max(map(int, used)) + 1)])
+        known = declared or (
+            sorted(used) if self._is_voc else [str(n) for n in range(max(map(int, used), default=0) + 1)]
+        )
         if missing := [name for name in classes or () if name not in known]:
             raise DataError(f"{root} has no class {missing[0]!r}; it has {', '.join(known)}")
         self.names = tuple(classes or known)

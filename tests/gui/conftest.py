@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from PySide6.QtGui import QColor, QImage
+from PySide6.QtWidgets import QFileDialog
 
 from flameapp.gui.app import dress
 from flameapp.gui.preferences import Preferences
+from flameapp.gui.translation import switch_language
 from flameapp.gui.window import Window
 
 
@@ -18,6 +20,7 @@ def window(qapp, qtbot, tmp_path):
     qtbot.waitActive(window)
     yield window
     window.close()
+    switch_language("en")
 
 
 @pytest.fixture
@@ -26,7 +29,7 @@ def go_to(window, qtbot):
 
     def go(frame, seek=True):
         if seek:
-            window.player.seek(window.player.session.timeline[frame].time_s)
+            window.desk.player.seek(window.desk.player.session.timeline[frame].time_s)
         video = window.monitor.video
         qtbot.waitUntil(lambda: video.shown is not None and video.shown.record.frame == frame, timeout=30_000)
         return video.shown
@@ -37,7 +40,7 @@ def go_to(window, qtbot):
 @pytest.fixture
 def opened(window, qtbot, short_video, go_to):
     window.open(str(short_video), playing=False)
-    qtbot.waitUntil(lambda: window.player.session.finished and "125" in window.activity.text(), timeout=60_000)
+    qtbot.waitUntil(lambda: window.desk.player.session.finished and "125" in window.activity.text(), timeout=60_000)
     go_to(0)
     return window
 
@@ -52,3 +55,14 @@ def painted():
         return int((np.abs(pixels - QColor(colour).getRgb()[:3]).max(1) <= tolerance).sum())
 
     return count
+
+
+@pytest.fixture
+def export(window, monkeypatch):
+    """Answers the save dialog with this path, for Export CSV or the action given."""
+
+    def run(path, action=None):
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+        (action or window.ask_export)()
+
+    return run

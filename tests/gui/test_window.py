@@ -81,7 +81,7 @@ def test_the_usual_keys_work(opened, go_to, qtbot):
     for key in (Qt.Key.Key_BracketRight, Qt.Key.Key_BracketRight, Qt.Key.Key_Space):
         qtbot.keyClick(opened, key)
     go_to(124, seek=False)
-    assert (opened.player.playing, opened.player.speed) == (False, 4)
+    assert (opened.desk.player.playing, opened.desk.player.speed) == (False, 4)
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
@@ -96,10 +96,10 @@ def test_the_export_equals_the_command_lines(window, qtbot, cli, short_video, tm
         assert (tmp_path / f"window{suffix}").read_bytes() == (tmp_path / f"line{suffix}").read_bytes()
 
 
-def test_a_cancelled_export_leaves_the_old_file(window, qtbot, tmp_path):
+def test_a_cancelled_export_leaves_the_old_file(window, export, qtbot, tmp_path):
     (tmp_path / "old.csv").write_text("precious")
     window.open_sample()
-    window.export(tmp_path / "old.csv")
+    export(tmp_path / "old.csv")
     qtbot.mouseClick(window.jobs.cancel_button, LEFT)
     qtbot.waitUntil(lambda: not window.jobs.busy)
     assert [path.read_text() for path in tmp_path.glob("old*")] == ["precious"]
@@ -109,7 +109,7 @@ def test_a_dropped_file_opens_and_is_remembered(window, qtbot, short_video):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(short_video)])
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier))
-    qtbot.waitUntil(lambda: window.preferences.recent("sources") == [str(short_video)], timeout=30_000)
+    qtbot.waitUntil(lambda: window.desk.preferences.recent("sources") == [str(short_video)], timeout=30_000)
 
 
 def test_a_bad_file_or_profile_gets_a_message(window, qtbot, tmp_path):
@@ -131,9 +131,9 @@ def test_a_plants_profile_rejudges_the_file_and_ends_the_caution(opened, qtbot, 
 
 
 @pytest.mark.parametrize("after_ms", [0, 30, 400])
-def test_it_closes_cleanly_at_any_moment(window, qtbot, tmp_path, after_ms):
+def test_it_closes_cleanly_at_any_moment(window, export, qtbot, tmp_path, after_ms):
     window.open_sample()
-    window.export(tmp_path / "out.csv")
+    export(tmp_path / "out.csv")
     qtbot.wait(after_ms)
     assert window.close()
     assert not list(tmp_path.glob("out*"))

@@ -1,0 +1,120 @@
+"""Cut and corrupted files give a result or a clear error, and never anything else."""
+
+import os
+import shutil
+import sys
+
+import numpy as np
+import pytest
+
+import flameapp
+from benchmarks import scenes
+from flameapp import FlameappError, Profile
+from flameapp.analysis.heats import Edits, Span
+from flameapp.analysis.labelled import read_ranges
+from flameapp.analysis.profile_file import changed, profile_text
+from flameapp.detection.detector import load_detector
+from flameapp.outputs.companion import Origin, companion_of
+from flameapp.outputs.heat_files import edits_of, read_edits, write_edits
+from flameapp.outputs.report import write_report
+from flameapp.outputs.result import write_result
+from flameapp.outputs.stored import read_result
+from flameapp.resources import WEIGHTS
+from flameapp.training.checkpoint import load_network
+from flameapp.training.labels import read_voc, read_yolo
+
+ROUNDS = int(os.environ.get("FLAMEAPP_CORRUPTIONS", "12"))
+TYPED = np.frombuffer(b'0123456789-.,;e"[]{}=\n nul<>/', np.uint8)
+
+
+def survives(path, read, rounds=ROUNDS):
+    whole, rng, refusals = path.read_bytes(), np.random.default_rng(0), 0
+    read(path)
+    for turn in range(rounds):
+        damaged = np.frombuffer(whole, np.uint8).copy()
+        places = rng.integers(len(whole) if turn % 2 else min(len(whole), 1500), size=rng.choice([1, 3, 30]))
+        damaged[places] = rng.choice(TYPED, len(places)) if turn % 4 else rng.integers(256, size=len(places))
+        path.write_bytes(damaged[: rng.integers(len(whole))] if turn % 3 == 0 else damaged)
+        try:
+            read(path)
+        except FlameappError as error:
+            assert "\n" not in str(error)
+            refusals += 1
+    path.write_bytes(whole)
+    assert refusals
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.ts", "libx264"), ("a.avi", "mpeg4")]
+)
+def test_videos(blow, tmp_path, name, codec):
+    survives(scenes.save(blow[:12], tmp_path / name, codec=codec), lambda path: list(flameapp.analyze(path)))
+
+
+def test_profiles(tmp_path, blow):
+    profile = changed(Profile(), "zones", mouth=[(0.3, 0), (0.7, 0), (0.7, 0.8), (0.3, 0.8)])
+    (tmp_path / "a.toml").write_text(
+        "\n".join(line.partition("  #")[0].strip() for line in profile_text(profile).splitlines())
+    )
+    survives(tmp_path / "a.toml", lambda path: scenes.run(blow[:9], flameapp.load_profile(path)), 10 * ROUNDS)
+
+
+def test_results(tmp_path, short_video):
+    csv = tmp_path / "a.csv"
+    write_result(flameapp.analyze(short_video), csv, Origin("a", (short_video,), Profile()))
+    write_edits(Edits((Span(1, 2, follows=False),)), edits_of(csv))
+
+    def report(_):
+        stored = read_result(csv)
+        write_report(stored.review, read_edits(edits_of(csv)), stored.origin, stored.open_video(), tmp_path / "a.html")
+
+    for path in (csv, companion_of(csv), edits_of(csv)):
+        survives(path, report, 2 * ROUNDS)
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("clip,first_frame,last_frame,label\na.mp4,0,10,burning\na.mp4,11,200,stable\n", read_ranges),
+        ("0 0.5 0.5 0.2 0.2\n1 0.25 0.5 0.1 0.3\n", lambda path: read_yolo(path, ["a", "b"])),
+        (
+            "<a><object><name>b</name><bndbox><xmin>1</xmin><ymin>8</ymin><xmax>48</xmax><ymax>24</ymax></bndbox></object></a>",
+            read_voc,
+        ),
+    ],
+    ids=["ranges", "yolo", "voc"],
+)
+def test_labels(tmp_path, text, read):
+    (tmp_path / "labels").write_text(text)
+    survives(tmp_path / "labels", read, 30 * ROUNDS)
+
+
+def test_weights(tmp_path, blow):
+    survives(
+        shutil.copy(WEIGHTS / "flame.onnx", tmp_path / "a.onnx"),
+        lambda path: load_detector(str(path)).detect(blow[0][1], 0.2),
+    )
+    survives(shutil.copy(WEIGHTS / "flame.safetensors", tmp_path / "a.safetensors"), load_network)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX limit")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "analyze {video} --csv old",
+        "report a.csv --html old",
+        "report a.csv --video old",
+        "profile --out old",
+        "export flame --onnx old",
+    ],
+)
+def test_a_full_disk_is_one_clear_line_and_costs_no_old_file(cli, short_video, tmp_path, command):
+    import resource
+
+    write_result(flameapp.analyze(short_video), tmp_path / "a.csv", Origin("a", (short_video,), Profile()))
+    (tmp_path / "old").write_text("precious")
+    before = set(tmp_path.iterdir())
+    words = [word.format(video=short_video) for word in command.split()]
+    done = cli(*words, cwd=tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
+    assert (done.returncode, done.stderr.count("\n"), "cannot write" in done.stderr) == (1, 1, True), done.stderr
+    assert (set(tmp_path.iterdir()), (tmp_path / "old").read_text()) == (before, "precious")
