@@ -65,7 +65,9 @@ class FlareWatch:
         if m.exposure_change <= -exposure_step or (m.exposure_change >= exposure_step and brighter):
             self._relevel_s = 1.0
         memory_s = RISE_S if m.area_share > self._area else FALL_S
-        weight = min(1.0, interval_s / (0.1 if self._relevel_s > 0 else min(memory_s, self.age_s / 4 + 1e-3)))
+        if self._relevel_s > 0 or self.age_s < IGNITION_S:
+            memory_s = 0.1 if self._relevel_s > 0 else self.age_s / 4 + 1e-3
+        weight = min(1.0, interval_s / memory_s)
         ratio = m.area_share / self._area if self._area and self._relevel_s <= 0 else 1.0
         self._area += weight * (m.area_share - self._area)
         self._clipped += weight * (m.saturated_share - self._clipped)

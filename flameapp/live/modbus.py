@@ -56,7 +56,7 @@ async def reading(tag: ModbusTag) -> AsyncIterator[Callable[[], Awaitable[bool]]
         answer = await ask(tag.address, device_id=tag.unit)
         if answer.isError():
             raise ConnectionError(f"the PLC refuses to give {tag.table} {tag.address}")
-        return bool((answer.bits or answer.registers)[0])
+        return bool((answer.bits if tag.table in ("coil", "discrete") else answer.registers)[0])
 
     try:
         if not await client.connect():

@@ -54,7 +54,6 @@ END = "inferred_end_of_blow"
         ([(3, FLAME, 0.01, True), (60, STABLE, 0.1, True)], []),
         ([(200, FLAME, 0.1, False), (9, IDLE, 0.1, False)], []),
     ],
-    ids=["cycle", "early", "relit", "reblow", "gap", "blind", "unstable", "flare", "skirt", "oxygen-on", "oxygen-off", "ignition", "tapping"],
 )
 def test_only_what_is_wrong_raises_an_alarm(acts, told):
     assert story(*acts) == told

@@ -20,7 +20,7 @@ def reviewed(records, profile):
 
 @pytest.fixture(scope="module")
 def cycle(idle, blow):
-    """Charging, a blow with a loss of signal in it, a reblow, tapping, and the next blow, at a hundredth of their length."""
+    """In miniature: charging, a blow that loses its signal midway, a reblow, tapping, and the next blow."""
     small = list(scenes.applied(blow, scenes.resized_flame(scenes.usual_box(scenes.run(blow[:10])), lambda t: 0.2)))
     black = scenes.held(blow[0][1] * 0, 2)
     acts = [

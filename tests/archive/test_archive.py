@@ -49,9 +49,8 @@ def test_it_resumes_after_a_kill(cli, archive, tmp_path, read_csv, until):
 
 def test_a_cluster_finishes_although_a_worker_is_killed(archive, tmp_path, read_csv, until):
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        with subprocess.Popen(
-            [sys.executable, "-m", "flameapp", *archive, "--cluster", cluster.scheduler_address]
-        ) as process:
+        archive += ["--cluster", cluster.scheduler_address]
+        with subprocess.Popen([sys.executable, "-m", "flameapp", *archive]) as process:
             until(lambda: list(tmp_path.glob("out/**/*unfinished.csv")), 60)
             busy = next(
                 name

@@ -88,7 +88,8 @@ def test_notes_stay_text_in_spreadsheets(cli, result, read_csv):
 def test_the_report_stands_alone_in_a_browser_and_notes_stay_text(cli, result, tmp_path):
     write_edits(Edits((Span(1, 5, note=NASTY),)), edits_of(result))
     assert cli("report", result, "--html", tmp_path / "a.html", "--language", "zh").returncode == 0
-    quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+    quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    quiet += " --disable-component-update --disable-sync"
     as_root = ["--no-sandbox"] * (os.geteuid() == 0)
     command = [
         "chromium",

@@ -66,10 +66,10 @@ def test_each_recipe_exports_with_free_sides_and_matching_outputs(recipe, tmp_pa
         if isinstance(module, torch.nn.BatchNorm2d):
             module.momentum = 1  # so that one batch sets the statistics, and no layer's output fades to nothing
         elif isinstance(module, Dcnv4):
-            module.aim.weight.normal_(std=0.1)
-    network(torch.rand(4, 3, 128, 128))
-    export_onnx(network.eval(), tmp_path / "a.onnx")
+            module.aim.weight.normal_(std=0.02)
     images = torch.rand(2, 3, 96, 160)
+    network(images)
+    export_onnx(network.eval(), tmp_path / "a.onnx")
     exported = onnxruntime.InferenceSession(tmp_path / "a.onnx").run(None, {"image": images.numpy()})[0]
     assert exported[..., 4].std() > 0.05
     assert np.allclose(exported, network(images).numpy(), rtol=1e-2, atol=2e-2)

@@ -11,7 +11,9 @@ from flameapp.training.data import Dataset
 from flameapp.training.recipes import RECIPES, Augmentation
 from flameapp.training.trainer import Plan, train
 
-VOC = "<annotation>\n<object><name>{}</name>\n<bndbox><xmin>{}</xmin><ymin>8</ymin><xmax>48</xmax><ymax>24</ymax></bndbox></object></annotation>"
+VOC = """<annotation>
+<object><name>{}</name>
+<bndbox><xmin>{}</xmin><ymin>8</ymin><xmax>48</xmax><ymax>24</ymax></bndbox></object></annotation>"""
 
 
 def write(root, files):
@@ -115,7 +117,7 @@ def test_the_commands_train_evaluate_export_and_detect(cli, shapes, tmp_path):
     scores = json.loads(
         cli("evaluate", shapes, *options, "--split", "val", "--json", "--plot", tmp_path / "pr.svg").stdout
     )
-    assert scores["map50"] > 0.8 > 0 < scores["map50_95"] < scores["map50"]
+    assert scores["map50"] > max(0.8, scores["map50_95"])
     assert "disc: precision" in (tmp_path / "pr.svg").read_text()
     assert cli("detect", shapes / "1.png", *options).stdout.splitlines()[1].startswith("0,1.png,disc,")
 

@@ -1,0 +1,40 @@
+"""The clips that are timed, made once with the ffmpeg command and then kept."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+FOLDER = Path(tempfile.gettempdir()) / "flameapp-benchmarks"
+CODECS = {
+    "H.264": "-c:v libx264 -preset veryfast -b:v {rate}",
+    "HEVC": "-c:v libx265 -preset ultrafast -x265-params log-level=none -b:v {rate}",
+    "MJPEG": "-c:v mjpeg -q:v 4",
+}
+SIZES = {"480p": ("854:480", "1500k"), "1080p": ("1920:1080", "6M"), "4K": ("3840:2160", "20M")}
+
+
+def _made(name: str, *arguments: object) -> Path:
+    path = FOLDER / name
+    if not path.exists():
+        FOLDER.mkdir(exist_ok=True)
+        draft = path.with_stem("draft")
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-y", *map(str, arguments), "-an", "-map_metadata", "-1", draft], check=True
+        )
+        draft.replace(path)
+    return path
+
+
+def encoded(
+    source: Path, size: str = "1080p", codec: str = "H.264", before: str = "", fps: int = 25, seconds: int = 10
+) -> Path:
+    """With the defaults, and looped, this is the reference clip. `before` is a filter that is applied first."""
+    scale, rate = SIZES[size]
+    filters = f"{before}{',' if before else ''}scale={scale},noise=alls=4:allf=t"
+    name = "".join(filter(str.isalnum, f"{source.stem}{size}{codec}{before}{fps}{seconds}")) + ".mkv"
+    coding = CODECS[codec].format(rate=rate).split()
+    return _made(name, "-stream_loop", -1, "-i", source, "-t", seconds, "-vf", filters, "-r", fps, *coding)
+
+
+def looped(clip: Path, times: int) -> Path:
+    return _made(f"{clip.stem}x{times}.mkv", "-stream_loop", times - 1, "-i", clip, "-c", "copy")

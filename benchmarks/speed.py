@@ -1,0 +1,119 @@
+"""Times analysis against decoding alone, and against a peer, in one run.
+
+python -m benchmarks.speed DATA [--peer PYTHON] [reference] [variety] [length] [commands]
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import av
+
+import flameapp
+from benchmarks.clips import CODECS, SIZES, encoded, looped
+
+REFERENCES = ("roof_fire_daylight.avi", "eaf_slag_door_foaming_slag.mp4", "flame_column_black.mp4")
+
+
+def rate(frames) -> float:
+    began = time.perf_counter()
+    return sum(1 for _ in frames) / (time.perf_counter() - began)
+
+
+def decoding(clip: Path) -> float:
+    with av.open(clip) as container:
+        container.streams.video[0].thread_type = "AUTO"
+        return rate(container.decode(video=0))
+
+
+def command(*arguments: object) -> tuple[float, float]:
+    """Its seconds, start-up included, and its peak memory in MB."""
+    began = time.perf_counter()
+    process = subprocess.Popen([sys.executable, "-m", "flameapp", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.perf_counter() - began, usage.ru_maxrss / 1024
+
+
+def reference(clips: Path, peer: str | None, out: Path) -> None:
+    for name in REFERENCES:
+        short = encoded(clips / name)
+        clip = looped(short, 6)
+        limit, default, every = (
+            decoding(clip),
+            rate(flameapp.analyze(clip)),
+            rate(flameapp.analyze(clip, detect_every=1)),
+        )
+        seconds, memory = command("analyze", clip, "--csv", out / "a.csv")
+        line = f"{name}: decoding {limit:.0f}, default {default:.0f} ({default / limit:.2f}), every frame {every:.0f}"
+        line += f", command {1500 / seconds:.0f} in {memory:.0f} MB"
+        if peer:
+            theirs = float(
+                subprocess.check_output([peer, Path(__file__).with_name("peer.py"), looped(short, 2)]).split()[-1]
+            )
+            line += f", peer {theirs:.0f} ({default / theirs:.1f} and {every / theirs:.1f} times)"
+        print(line, flush=True)
+
+
+def variety(clips: Path, peer: str | None, out: Path) -> None:
+    flame = clips / "toy_car_fire.avi"
+    cases = {
+        f"{size} {codec}": encoded(flame, size, codec, seconds=4 if size == "4K" else 10)
+        for size in SIZES
+        for codec in CODECS
+    }
+    cases |= {
+        "no flame": encoded(clips / "car_park_cctv.avi"),
+        "filling": encoded(clips / "eaf_slag_door_foaming_slag.mp4", before="crop=iw*0.45:ih*0.45:iw*0.25:ih*0.2"),
+        "many small": encoded(
+            clips / "flame_column_black.mp4", before="scale=320:-2,tile=6x3:overlap=17:init_padding=0"
+        ),
+    }
+    for name, clip in cases.items():
+        limit, default = decoding(clip), rate(flameapp.analyze(clip))
+        memory = command("analyze", clip, "--csv", out / "a.csv")[1] if "4K" in name else 0
+        print(
+            f"{name}: decoding {limit:.0f}, default {default:.0f} ({default / limit:.2f})",
+            f"{memory:.0f} MB" * bool(memory),
+            flush=True,
+        )
+
+
+def length(clips: Path, peer: str | None, out: Path) -> None:
+    short = encoded(clips / REFERENCES[0], "480p")
+    for times in (1, 10, 100):
+        seconds, memory = command("analyze", looped(short, times), "--csv", out / "a.csv")
+        print(f"{10 * times} s of 480p: {seconds:.1f} s, {memory:.0f} MB", flush=True)
+
+
+def commands(clips: Path, peer: str | None, out: Path) -> None:
+    short = encoded(clips / REFERENCES[0])
+    for number in range(6):
+        shutil.copy(short, out / f"{number}.mkv")
+    csv = out / "a.csv"
+    for title, arguments in {
+        "--help": ["--help"],
+        "analyze, 10 s": ["analyze", short, "--csv", csv],
+        "report": ["report", csv, "--html", out / "a.html"],
+        "annotated video": ["report", csv, "--video", out / "annotated/a.mp4"],
+        "archive, 6 of 10 s": ["analyze", *sorted(out.glob("?.mkv")), "--out", out / "archive"],
+        "the same, all done": ["analyze", *sorted(out.glob("?.mkv")), "--out", out / "archive"],
+    }.items():
+        print(f"{title}: {command(*arguments)[0]:.1f} s", flush=True)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (reference, variety, length, commands)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--peer", help="a Python that has ultralytics")
+    args = parser.parse_intermixed_args()
+    for name in args.parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](args.data / "clips", args.peer, Path(scratch))
