@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 # Media Foundation can take minutes to open a camera without this, and OpenCV may read it when it loads.
 os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(16384**2))  # refuses a larger image before decoding it
 
 __all__ = [
     "DamagedSourceError",

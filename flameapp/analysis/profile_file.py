@@ -36,6 +36,8 @@ def load_profile(name: str | PathLike[str]) -> Profile:
         raise ProfileError(f"{path} is not UTF-8 text; save it with the encoding UTF-8") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ProfileError(f"{path} is not valid TOML: {error}") from error
+    if not settings:
+        raise ProfileError(f"{path} holds no settings")
     if (version := settings.pop("format", FORMAT)) != FORMAT:
         raise ProfileError(f"{path}: format is {version!r}, and this version of flameapp reads format {FORMAT}")
     profile = parse_profile({"name": path.stem} | settings, str(path))

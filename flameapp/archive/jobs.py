@@ -1,6 +1,5 @@
 """One job for each recording: where its result goes, whether it is done, and doing it."""
 
-import glob
 import hashlib
 import json
 import os
@@ -13,6 +12,7 @@ from flameapp.analysis.pipeline import analyse
 from flameapp.analysis.profile import Profile
 from flameapp.errors import FlameappError
 from flameapp.outputs.companion import Origin, companion_of
+from flameapp.outputs.files import clear_drafts
 from flameapp.outputs.result import write_result
 from flameapp.sources.images import IMAGE_SUFFIXES
 from flameapp.sources.opening import VIDEO_SUFFIXES, open_recording
@@ -81,9 +81,8 @@ def already_done(job: Job) -> Outcome | None:
 def run_job(job: Job, threads: int = 1) -> Outcome:
     """Never raises for a bad file, and may safely run again after a worker was killed in the middle of it."""
     csv, origin = job
-    for stale in csv.parent.glob(f"{glob.escape(csv.stem[:60])}.*.unfinished.*"):
-        if len(csv.stem) < 50 and stale.name.removeprefix(csv.stem).removeprefix(".flameapp").count(".") == 3:
-            stale.unlink(missing_ok=True)
+    for target in (csv, companion_of(csv)):
+        clear_drafts(target)
     try:
         source = open_recording(origin.paths, origin.fps, threads)
         with closing(analyse(source, origin.profile, origin.detect_every, threads)) as records:

@@ -73,8 +73,7 @@ def monitor(
     watcher = Monitor(feed, settings, out, on_record, on_notice)
     if sys.stdin is not None and sys.stdin.isatty():
         threading.Thread(target=_on_enter, args=(watcher.acknowledge,), daemon=True).start()
-    with suppress(KeyboardInterrupt):
-        watcher.run(duration)
+    watcher.run(duration)
 
 
 def _say(line: str) -> None:

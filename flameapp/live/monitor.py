@@ -3,7 +3,7 @@
 import queue
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -57,12 +57,12 @@ class Monitor:
         self._status, self._dead, self._horn = "", Held(), Horn()
 
     def run(self, duration_s: float | None = None) -> None:
-        """Until the feed is stopped. Raises an error at the end if rows had to be given up."""
+        """Until the feed is stopped, or Ctrl-C. Raises an error at the end if rows had to be given up."""
         cv2.setNumThreads(1)
         self._analyser = Analyser(self.profile)
         self._link = PlantLink(self.profile.link)
         self._frame = Frame(0, 0.0, None, datetime.now().astimezone())
-        with ExitStack() as stack:
+        with suppress(KeyboardInterrupt), ExitStack() as stack:
             stack.callback(lambda: self._link.close())
             stack.callback(self._horn.stop)
             self.log = stack.enter_context(closing(LiveLog(self.folder, Origin(self.feed.name, (), self.profile))))

@@ -47,7 +47,7 @@ def line_chart(
     across = scale(first, last, LEFT, WIDTH - RIGHT)
     down = scale(low, high, height - BOTTOM - 14 * bool(x_title), TOP)
     parts = [f'<text x="{WIDTH / 2}" y="{height - 4}" text-anchor="middle">{escape(x_title)}</text>']
-    for tick in round_ticks(low, high, max(3, height // 60)):
+    for tick in round_ticks(low, high, max(5, height // 60)):
         parts.append(f'<path d="M{LEFT} {down(tick):.1f}H{WIDTH - RIGHT}" stroke="#ddd"/>')
         parts.append(f'<text x="{LEFT - 6}" y="{down(tick) + 4:.1f}" text-anchor="end">{tick:z,.10g}</text>')
     for tick, text in x_ticks if x_ticks is not None else [(t, f"{t:g}") for t in round_ticks(first, last, 10)]:

@@ -1,8 +1,10 @@
 """Writing a file without ever losing the one that is there."""
 
+import glob
 import os
 import secrets
 import tempfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -37,7 +39,17 @@ def draft_of(target: Path) -> Path:
     """A name beside the target, under which it is written until it is whole."""
     real = target.resolve()
     real.parent.mkdir(parents=True, exist_ok=True)
-    return real.with_name(f"{real.stem[:60]}.{secrets.token_hex(3)}.unfinished{real.suffix}")
+    return real.with_name(f"{_draft_prefix(real)}{secrets.token_hex(3)}.unfinished{real.suffix}")
+
+
+def _draft_prefix(target: Path) -> str:
+    return f"{target.stem[:40]}.{zlib.crc32(os.fsencode(target.name)):08x}-"
+
+
+def clear_drafts(target: Path) -> None:
+    """Removes what a killed process left of its attempts at this target."""
+    for draft in target.parent.glob(f"{glob.escape(_draft_prefix(target))}*.unfinished*"):
+        draft.unlink(missing_ok=True)
 
 
 def publish(draft: Path, target: Path) -> None:

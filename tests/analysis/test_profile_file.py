@@ -25,6 +25,7 @@ def test_a_saved_profile_loads_the_same_also_after_notepad(tmp_path, encoding, n
         ("[rules]\nmax_swing = 0,2", "line 2"),
         ("[zones]\nmouth = [[0, 0], [1, 1]]", "zones.mouth .* three or more points"),
         ("[zones]\nmouth = [[0, 0], [640, 0], [1, 1]]", "zones.mouth = 640"),
+        ("", "holds no settings"),
         ("format = 2", "format is 2"),
     ],
 )
