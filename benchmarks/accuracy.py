@@ -87,7 +87,7 @@ def skipping() -> None:
 def halves() -> None:
     """Chooses four limits on every other clip, and checks them on the rest."""
     grid = {
-        "max_swing": (0.12, 0.16, 0.2),
+        "max_swing": (0.12, 0.15, 0.18),
         "min_churn": (0.01, 0.018, 0.03),
         "min_colour": (0.1, 0.2, 0.3),
         "sure_support": (0.35, 0.5, 0.65),

@@ -81,10 +81,17 @@ def soak(data: Path, scratch: Path) -> None:
     for hours in (1, 3, 6, 9, 11.99):
         until(lambda hours=hours: feed.hours >= hours - 0.5)
         stall = until(lambda hours=hours: feed.hours >= hours)[1]
-        usage = f"{process.memory_info().rss / 2**20:.0f} MB, {process.num_threads()} threads, {process.num_fds()} handles"
+        usage = (
+            f"{process.memory_info().rss / 2**20:.0f} MB, {process.num_threads()} threads, {process.num_fds()} handles"
+        )
         print(f"{hours:.0f} h: {usage}, longest stall {stall:.0f} ms, {len(live.spans)} heats", flush=True)
     window.close()
-    print(len(list(scratch.glob("logs/*.seconds.csv"))), "sets of logs,", len(list(scratch.glob("logs/clips/*.ts"))), "clips kept")
+    print(
+        len(list(scratch.glob("logs/*.seconds.csv"))),
+        "sets of logs,",
+        len(list(scratch.glob("logs/clips/*.ts"))),
+        "clips kept",
+    )
 
 
 if __name__ == "__main__":

@@ -82,13 +82,17 @@ def main(data: Path, scratch: Path) -> None:
     window.show()
     window.open(str(looped(short, 3)))
     seconds, stall = until(lambda: window.desk.session.finished)
-    print(f"analysis while playing: {len(window.desk.session.timeline) / seconds:.0f} fps, longest stall {stall:.0f} ms")
+    print(
+        f"analysis while playing: {len(window.desk.session.timeline) / seconds:.0f} fps, longest stall {stall:.0f} ms"
+    )
     window.desk.player.seek(0)
     until(lambda: window.monitor.video.shown.record.frame < 20)
     shown, cpu = set(), time.process_time()
     seconds, _ = until(lambda: shown.add(window.monitor.video.shown.record.frame) or max(shown) >= 450)
     dropped = max(shown) - min(shown) + 1 - len(shown)
-    print(f"playing 1080p at 30 fps: {dropped} of {len(shown)} dropped, {(time.process_time() - cpu) / seconds:.2f} cores")
+    print(
+        f"playing 1080p at 30 fps: {dropped} of {len(shown)} dropped, {(time.process_time() - cpu) / seconds:.2f} cores"
+    )
     window.desk.player.pause()
     print("seek:", seeks(window, 15, zoom=False))
 

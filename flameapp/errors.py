@@ -1,5 +1,10 @@
 """Errors that a user can act on. Their text is one line that names the cause."""
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 from flameapp.addresses import without_password
 
 
@@ -32,3 +37,18 @@ class DataError(FlameappError):
 
 class OutputError(FlameappError):
     """A result cannot be written."""
+
+
+@contextmanager
+def reading_text(path: Path, kind: type[FlameappError], max_bytes: float = math.inf) -> Iterator[None]:
+    """Turns what can go wrong with a user's text file into an error of this kind."""
+    try:
+        if path.stat().st_size > max_bytes:
+            raise kind(f"{path} is past the limit of {max_bytes / 2**20:g} MB")
+        yield
+    except FileNotFoundError as error:
+        raise kind(f"{path}: no such file") from error
+    except OSError as error:
+        raise kind(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise kind(f'{path} is not UTF-8 text; save it as "UTF-8" in Notepad, or "CSV UTF-8" in Excel') from error

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
-from flameapp.errors import DataError
+from flameapp.errors import DataError, reading_text
 
 MAX_TITLE_LINES = 20
 Rows = Iterator[tuple[int, list[str]]]  # each with its line number
@@ -17,7 +17,7 @@ Rows = Iterator[tuple[int, list[str]]]  # each with its line number
 def open_table(path: Path, required: Sequence[str]) -> Iterator[tuple[list[str], Rows]]:
     """The column names, and the rows that are not empty. The header is the first line that has every required name."""
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        with reading_text(path, DataError), path.open(encoding="utf-8-sig", newline="") as file:
             for skipped, line in enumerate(islice(iter(lambda: file.readline(1 << 16), ""), MAX_TITLE_LINES), 1):
                 for delimiter in ",;\t":
                     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
@@ -28,12 +28,6 @@ def open_table(path: Path, required: Sequence[str]) -> Iterator[tuple[list[str],
                         yield header, rows
                         return
             raise DataError(f"{path}: no header with the columns {', '.join(required)}")
-    except FileNotFoundError as error:
-        raise DataError(f"{path}: no such file") from error
-    except OSError as error:
-        raise DataError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise DataError(f'{path} is not UTF-8 text; in Excel, save it as "CSV UTF-8"') from error
     except csv.Error as error:
         raise DataError(f"{path} is not a CSV file: {error}") from error
 

@@ -103,6 +103,7 @@ def test_weights(tmp_path, blow):
     [
         "analyze {video} --csv old",
         "report a.csv --html old",
+        "report a.csv --heats new.xlsx",
         "report a.csv --video old",
         "profile --out old",
         "export flame --onnx old",

@@ -100,7 +100,6 @@ class Measurer:
         described = (describe(c.masked, c.region.confidence, self.view, self._profile) for c in counted)
         flames = tuple(sorted(described, key=lambda flame: -flame.area_px))
 
-        self._pace.add(time_s, grey, whole, lead.region.support if lead else 0, detections is not None)
         look = measure_look(grey.full, grey.thumbnail)
         exposure = self._exposure.add(time_s, grey, whole)
         values = {
@@ -123,6 +122,7 @@ class Measurer:
             values |= self._evidence(picture, lead, colourless)
         corners = flames[0].corners if flames else math.nan
         values |= self._trend.add(time_s, values.get("area_px", 0), corners)._asdict()
+        self._pace.add(time_s, grey, whole, values.get("support", 0), values["swing"], detections is not None)
         return rounded(Measures(**values)), flames
 
     def _examine(self, picture: np.ndarray, colourless: bool, triple: Sequence[Grey] | None) -> list[Candidate]:

@@ -10,6 +10,7 @@ from flameapp.analysis.history import SLACK_S
 from flameapp.analysis.picture import Grey
 
 CALM_SUPPORT = 0.55
+CALM_SWING = 0.1  # nearer the limit of stable burning, a stale box could tip the state
 CALM_AREA_CHANGE = 0.15
 CALM_PICTURE_CHANGE = 0.001, 0.15  # the share that may change without a flame, and around one
 CHANGE_LEVELS = 30
@@ -21,7 +22,7 @@ class DetectorPace:
         self._looked_s, self._area, self._thumbnail = -math.inf, 0, np.empty(0)
         self._calm = False
 
-    def add(self, time_s: float, grey: Grey, flame: Masked | None, support: float, looked: bool) -> None:
+    def add(self, time_s: float, grey: Grey, flame: Masked | None, support: float, swing: float, looked: bool) -> None:
         area = flame.area if flame else 0
         if looked or not self._thumbnail.size:
             self._looked_s, self._area, self._thumbnail = time_s, area, grey.thumbnail
@@ -33,7 +34,7 @@ class DetectorPace:
         self._calm = (
             changed <= CALM_PICTURE_CHANGE[flame is not None]
             and abs(area - self._area) <= CALM_AREA_CHANGE * self._area
-            and (flame is None or support >= CALM_SUPPORT)
+            and (flame is None or (support >= CALM_SUPPORT and swing <= CALM_SWING))
         )
 
     def wants_a_look(self, time_s: float) -> bool:

@@ -98,7 +98,7 @@ class Rules(Section):
     sure_support: Share = setting(0.5, "With this support from the detector, nothing more is asked")
     unsure_area_share: Share = setting(0.002, "With less, a flame must cover this share of the picture,")
     min_persistence: Share = setting(0.5, "have kept this share of its size for a moment,")
-    min_support: Share = setting(0.15, "and have this support")
+    min_support: Share = setting(0.13, "and have this support")
     boxless_flutter: Share = setting(0.07, "or else flutter this much")
     large_area_share: Share = setting(0.1, "A bright region this large needs only min_flutter")
     release: Share = setting(0.6, "A burning flame is kept down to this share of the limits above")
@@ -106,7 +106,7 @@ class Rules(Section):
     off_delay_s: Seconds = setting(0.4, "A flame must be gone this long")
 
     settle_s: Seconds = setting(2.5, "A flame must burn this long before it can be stable")
-    max_swing: Share = setting(0.16, "The area of a stable flame swings no more than this", gt=0)
+    max_swing: Share = setting(0.15, "The area of a stable flame swings no more than this", gt=0)
     max_dip: Share = setting(0.38, "and dips no further than this below its median", gt=0)
     stay_stable: Number = setting(1.3, "A stable flame stays so up to this multiple of both limits", ge=1, le=5)
     recover_s: Seconds = setting(0.7, "After a surge or dip, both limits must hold this long")

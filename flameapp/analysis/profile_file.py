@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import tomllib
 from collections.abc import Iterator
 from os import PathLike
@@ -13,7 +14,7 @@ from pydantic_core import ErrorDetails
 
 from flameapp.addresses import without_password
 from flameapp.analysis.profile import PRESETS, Profile
-from flameapp.errors import ProfileError
+from flameapp.errors import ProfileError, reading_text
 
 FORMAT = 1
 MAX_BYTES = 1 << 20
@@ -24,16 +25,11 @@ def load_profile(name: str | PathLike[str]) -> Profile:
     if isinstance(name, str) and name in PRESETS:
         return PRESETS[name]
     path = Path(name)
+    if not (path.suffix or os.path.lexists(path)):
+        raise ProfileError(f"{path}: no such profile; the presets are {' and '.join(PRESETS)}")
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ProfileError(f"{path}: too large for a profile; the limit is 1 MB")
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError as error:
-        raise ProfileError(f"{path}: no such profile; the presets are {' and '.join(PRESETS)}") from error
-    except OSError as error:
-        raise ProfileError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise ProfileError(f"{path} is not UTF-8 text; save it with the encoding UTF-8") from error
+        with reading_text(path, ProfileError, MAX_BYTES):
+            settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ProfileError(f"{path} is not valid TOML: {error}") from error
     if not settings:

@@ -126,14 +126,13 @@ class DefaultJudge:
             return Verdict(State.NO_SIGNAL, blindness)
 
         seen_s = self._seen(time_s, why_not is None)
-        # While the flame holds still or the exposure moves, its absence is not yet proven.
-        unproven = m.flame_still_s > 0.2 or (abs(m.exposure_change) >= rules.exposure_step and m.support > 0.15)
+        freezing = m.flame_still_s > 0.2  # wait until that reads as no signal, and do not call it a flame-out
         gone_s = self._gone(time_s, why_not is not None)
         if why_not is None:
             self._last_seen_s = time_s
         if seen_s >= rules.on_delay_s + (FAINT_DELAY_S if m.churn < 2 * rules.min_churn else 0):
             self._burning = True
-        elif gone_s >= rules.off_delay_s + (0.4 if unproven else 0):
+        elif gone_s >= rules.off_delay_s + (rules.frozen_flame_s if freezing else 0):
             self._burning = False
         burn_s = self._burn(time_s, self._burning)
         if not self._burning:
@@ -179,7 +178,8 @@ class DefaultJudge:
             fault = Reason.SURGING if swing >= dip else Reason.DIPPING
         calm_s = self._calm(time_s, fault is None)
         if burn_s < rules.settle_s and fault not in (Reason.SPILLING, Reason.FADING):
-            reason = Reason.SETTLING
+            reason: Reason = Reason.SETTLING
+            self._unsteady = reason
         else:
             self._unsteady = fault or (self._unsteady if calm_s < rules.recover_s else None)
             reason = self._unsteady or Reason.STEADY

@@ -47,4 +47,4 @@ def analyze_archive(
     if len(outcomes) < len(jobs):
         raise FlameappError("interrupted; run the same command again to go on")
     if faults:
-        raise FlameappError(f"{len(faults)} of {len(jobs)} recordings could not be read whole")
+        raise FlameappError(f"{len(faults)} of {len(jobs)} recordings have no whole result")

@@ -12,7 +12,7 @@ from pathlib import Path
 from flameapp.analysis.pipeline import analyse
 from flameapp.analysis.profile import Profile
 from flameapp.analysis.review import Review
-from flameapp.errors import DamagedSourceError, FlameappError
+from flameapp.errors import DamagedSourceError
 from flameapp.gui.session import Session
 from flameapp.outputs.companion import Origin
 from flameapp.outputs.heat_files import edits_of, read_edits
@@ -69,19 +69,14 @@ class FileSession(Session):
         self._thread.join()
 
     def _run(self) -> None:
-        try:
-            with suppress(_Closed):
-                self._read() if self.is_result else self._analyse()
-        except FlameappError as error:
-            self.fault = error
-        except Exception as error:
-            self.fault = FlameappError(f"the analysis stopped: {error!r}")
-            raise
-        finally:
-            self.finished = True
+        self._see_through(self._load)
         while self._wake.wait() and not self._closing:
             self._wake.clear()
             self._catch_up()
+
+    def _load(self) -> None:
+        with suppress(_Closed):
+            self._read() if self.is_result else self._analyse()
 
     def _check_open(self, rows: int = 0) -> None:
         if self._closing:

@@ -118,7 +118,7 @@ class HeatsPanel(QWidget):
 
     def _export_one(self) -> None:
         span = self._chosen()[0]
-        self._window.ask_export(export_csv, "CSV (*.csv)", f"-{span.start_s:.0f}s.csv", (span.start_s, span.end_s))
+        self._window.ask.export(export_csv, "CSV (*.csv)", f"-{span.start_s:.0f}s.csv", (span.start_s, span.end_s))
 
     def export_table(self) -> None:
-        self._window.ask_export(export_heats, "Excel (*.xlsx);;CSV (*.csv)", "-heats.xlsx")
+        self._window.ask.export(export_heats, "Excel (*.xlsx);;CSV (*.csv)", "-heats.xlsx")

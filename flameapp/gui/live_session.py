@@ -9,7 +9,6 @@ import numpy as np
 
 from flameapp.analysis.profile import Profile
 from flameapp.analysis.record import Record
-from flameapp.errors import FlameappError
 from flameapp.gui.fetcher import Fetcher, Request
 from flameapp.gui.session import Session
 from flameapp.gui.shown import Canvas, Shown
@@ -33,7 +32,7 @@ class LiveSession(Session):
         self._latest: tuple[Frame, Record] | None = None
         self._asked: object = None
         self._fetcher = Fetcher()
-        self._thread = threading.Thread(target=self._run, name="monitor")
+        self._thread = threading.Thread(target=self._see_through, args=(self.monitor.run,), name="monitor")
         self._thread.start()
 
     def tick(self, canvas: Canvas, preview: Profile | None = None) -> Shown | None:
@@ -50,17 +49,6 @@ class LiveSession(Session):
         self.monitor.feed.stop()
         self._thread.join()
         self._fetcher.close()
-
-    def _run(self) -> None:
-        try:
-            self.monitor.run()
-        except FlameappError as error:
-            self.fault = error
-        except Exception as error:
-            self.fault = FlameappError(f"the analysis stopped: {error!r}")
-            raise
-        finally:
-            self.finished = True
 
     def _take(self, frame: Frame, record: Record) -> None:
         self._latest = frame, record

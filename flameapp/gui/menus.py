@@ -33,28 +33,28 @@ def build_menus(window: "Window") -> None:
     def export_selection() -> None:
         if plots.selection is None:
             raise FlameappError(tr("Select a stretch on the timeline first."))
-        window.ask_export(export_csv, "CSV (*.csv)", f"-{plots.selection[0]:.0f}s.csv", plots.selection)
+        window.ask.export(export_csv, "CSV (*.csv)", f"-{plots.selection[0]:.0f}s.csv", plots.selection)
 
     menu = bar.addMenu(tr("&File"))
-    add(menu, tr("Open videos or a result…"), window.ask_video, "Ctrl+O")
-    add(menu, tr("Open a folder…"), window.ask_folder)
-    add(menu, tr("Watch a camera or stream…"), window.ask_feed, "Ctrl+L")
+    add(menu, tr("Open videos or a result…"), window.ask.video, "Ctrl+O")
+    add(menu, tr("Open a folder…"), window.ask.folder)
+    add(menu, tr("Watch a camera or stream…"), window.ask.feed, "Ctrl+L")
     add(menu, tr("Open the rendered sample"), window.open_sample)
     recent = menu.addMenu(tr("Recent"))
     recent.aboutToShow.connect(lambda: _fill_recent(window, recent))
     menu.addSeparator()
-    add(menu, tr("Export CSV…"), window.ask_export, "Ctrl+E")
+    add(menu, tr("Export CSV…"), window.ask.export, "Ctrl+E")
     add(menu, tr("Export the selection as CSV…"), window.guarded(export_selection))
     add(menu, tr("Export the table of heats…"), window.docks.heats.export_table)
-    add(menu, tr("Export a report…"), lambda: window.ask_export(export_report, "HTML (*.html)", ".html"), "Ctrl+R")
+    add(menu, tr("Export a report…"), lambda: window.ask.export(export_report, "HTML (*.html)", ".html"), "Ctrl+R")
     add(
         menu,
         tr("Export an annotated video…"),
-        lambda: window.ask_export(export_video, "MP4 (*.mp4)", "-annotated.mp4", plots.selection),
+        lambda: window.ask.export(export_video, "MP4 (*.mp4)", "-annotated.mp4", plots.selection),
     )
     menu.addSeparator()
     add(menu, tr("Load a profile…"), lambda: window.choose_profile(""))
-    add(menu, tr("Save the profile as…"), window.ask_save_profile)
+    add(menu, tr("Save the profile as…"), window.ask.save_profile)
     menu.addSeparator()
     add(menu, tr("Close"), window.close_source, "Ctrl+W")
     add(menu, tr("Quit"), window.close, "Ctrl+Q")
@@ -70,8 +70,8 @@ def build_menus(window: "Window") -> None:
     add(menu, tr("Slower"), lambda: transport.change_speed(-1), "[")
     add(menu, tr("Faster"), lambda: transport.change_speed(1), "]")
     menu.addSeparator()
-    add(menu, tr("Go to time…"), window.guarded(window.ask_time), "Ctrl+G")
-    add(menu, tr("Set the start time…"), window.guarded(window.ask_start))
+    add(menu, tr("Go to time…"), window.guarded(window.ask.time), "Ctrl+G")
+    add(menu, tr("Set the start time…"), window.guarded(window.ask.start))
     menu.addSeparator()
     add(menu, tr("Select from here"), window.select_from, "I")
     add(menu, tr("Select to here"), window.select_to, "O")

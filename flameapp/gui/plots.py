@@ -125,8 +125,11 @@ class Plots(QWidget):
         for plot in (self.strip, *self.panes):
             plot.getAxis("left").setTickFont(font)
             plot.getAxis("left").setWidth(46 * zoom)
-        for title in self._titles:
+        for title, curve, colour in zip(self._titles, self.curves, COLOURS, strict=True):
             title.setFont(font)
+            curve.setPen(pg.mkPen(colour, width=int(zoom)))
+        for line in self._cursors:
+            line.setPen(pg.mkPen(theme.TEXT, width=int(zoom)))
         self.axis.setTickFont(font)
         self.axis.setHeight(20 * zoom)
         self.axis.label_width = 75 * zoom

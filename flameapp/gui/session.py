@@ -1,6 +1,7 @@
 """What an opened recording and a live feed have in common. Knows nothing of Qt."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 
 from flameapp.analysis.heats import Edits, Span
@@ -45,6 +46,18 @@ class Session(ABC):
         self.edits = edits
         if self.edits_file is not None:
             write_edits(edits, self.edits_file)
+
+    def _see_through(self, work: Callable[[], None]) -> None:
+        """However the work ends, the window learns that it has, and why."""
+        try:
+            work()
+        except FlameappError as error:
+            self.fault = error
+        except Exception as error:
+            self.fault = FlameappError(f"the analysis stopped: {error!r}")
+            raise
+        finally:
+            self.finished = True
 
     @abstractmethod
     def use(self, profile: Profile) -> bool:

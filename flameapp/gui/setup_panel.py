@@ -71,7 +71,7 @@ class SetupPanel(QScrollArea):
             self.proposal,
             rules,
             label(tr("4. Save"), "heading"),
-            button(tr("Save the profile as…"), window.ask_save_profile),
+            button(tr("Save the profile as…"), window.ask.save_profile),
             label(tr("If the detector misjudges frames"), "heading"),
             self.teach,
             None,

@@ -46,6 +46,10 @@ def style_sheet(zoom: float) -> str:
     QSlider::sub-page:horizontal {{ background: {ACCENT}; border-radius: {px(2)}; }}
     QSlider::handle:horizontal {{ background: {TEXT}; width: {px(10)}; margin: -{px(6)} 0; border-radius: {px(3)}; }}
     QSlider {{ min-height: {px(20)}; }}
+    QMenuBar::item {{ padding: {px(4)} {px(8)}; }}
+    QMenuBar::item:selected {{ background: {RAISED}; }}
+    QCheckBox::indicator {{ width: {px(11)}; height: {px(11)}; border: {px(1)} solid {MUTED}; border-radius: {px(2)}; }}
+    QCheckBox::indicator:checked {{ background: {ACCENT}; border-color: {ACCENT}; }}
     QSplitter::handle {{ background: {BACKGROUND}; }}
     QStatusBar {{ background: {PANEL}; }}
     QStatusBar::item {{ border: none; }}

@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import ParamSpec
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QMainWindow, QStackedWidget, QStatusBar
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QStatusBar
 
 from flameapp.addresses import is_url
 from flameapp.analysis.profile import PRESETS
@@ -16,15 +15,13 @@ from flameapp.errors import FlameappError
 from flameapp.gui import theme
 from flameapp.gui.desk import Desk
 from flameapp.gui.docks import Docks
-from flameapp.gui.exports import Stretch, export_csv
-from flameapp.gui.feed_dialog import FeedDialog
-from flameapp.gui.jobs import JobBar, Progress
+from flameapp.gui.jobs import JobBar
 from flameapp.gui.menus import build_menus
 from flameapp.gui.monitor_view import MonitorView
 from flameapp.gui.preferences import Preferences
 from flameapp.gui.profile_box import ProfileBox
+from flameapp.gui.questions import Questions
 from flameapp.gui.session import Session
-from flameapp.gui.times import typed_place, typed_start
 from flameapp.gui.translation import switch_language
 from flameapp.gui.welcome import Welcome
 from flameapp.gui.widgets import Notice, button, column, holding, label
@@ -36,7 +33,6 @@ FRAME_TICK_MS = 8
 SLOW_TICK_S = 0.2
 LIVE_SPAN_S = 120.0
 P = ParamSpec("P")
-Export = Callable[[Session, Stretch, Path, Progress], str]
 
 
 class Window(QMainWindow):
@@ -44,6 +40,7 @@ class Window(QMainWindow):
         super().__init__()
         self.desk = Desk(preferences)
         self.desk.before_closing = lambda: self.jobs.stop()
+        self.ask = Questions(self)
         self.others: list[Window] = []
         self._zoom = self._slow_ticked = 0.0
         self._session: Session | None = None
@@ -61,7 +58,7 @@ class Window(QMainWindow):
         self.notice = Notice()
         self.jobs, self.training = JobBar(self.notice), JobBar(self.notice)
         self.monitor = MonitorView(self.desk.preferences)
-        self.monitor.transport.controls.addWidget(button(tr("Export CSV…"), self.ask_export))
+        self.monitor.transport.controls.addWidget(button(tr("Export CSV…"), self.ask.export))
         self._pages = QStackedWidget()
         self._pages.addWidget(self.monitor)
         self.setCentralWidget(holding(column(self.notice, self.jobs, self.training, self._pages), 6))
@@ -99,9 +96,8 @@ class Window(QMainWindow):
         return run
 
     def open(self, *sources: str, playing: bool = True) -> None:
-        """While a feed is being watched, anything else opens in a window of its own."""
-        if self.desk.live is not None and not self.desk.live.finished:
-            self._another().open(*sources, playing=playing)
+        if (free := self.free_window()) is not self:
+            free.open(*sources, playing=playing)
             return
         self.notice.hide()
         if is_feed(sources[0]):
@@ -110,7 +106,10 @@ class Window(QMainWindow):
             self.desk.open_files([Path(source) for source in sources], playing=playing)
         self._show_session()
 
-    def _another(self) -> "Window":
+    def free_window(self) -> "Window":
+        """This one, unless it is watching a feed, which nothing may interrupt."""
+        if self.desk.live is None or self.desk.live.finished:
+            return self
         self.others = [*(other for other in self.others if other.isVisible()), Window(self.desk.preferences)]
         self.others[-1].resize(self.size() * 0.9)
         self.others[-1].show()
@@ -121,61 +120,16 @@ class Window(QMainWindow):
 
     def open_recent(self, source: str) -> None:
         """A stream's password was not kept, so it is asked for."""
-        self.ask_feed(source) if is_url(source) else self.open(*source.split("|"))
+        self.ask.feed(source) if is_url(source) else self.open(*source.split("|"))
 
     def close_source(self) -> None:
         self.desk.close()
         self._show_session()
 
-    def ask_video(self) -> None:
-        preferences = self.desk.preferences
-        if paths := QFileDialog.getOpenFileNames(self, tr("Open videos or a result…"), preferences.text("folder"))[0]:
-            preferences.set_text("folder", str(Path(paths[0]).parent))
-            self.open(*paths)
-
-    def ask_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(self, tr("Open a folder…"), self.desk.preferences.text("folder")):
-            self.open(path)
-
-    def ask_feed(self, source: str = "") -> None:
-        dialog = FeedDialog(self, source, self.desk.log_folder)
-        if dialog.exec() and (source := dialog.source.currentText().strip()):
-            self.desk.preferences.set_text("logs", str(dialog.folder))
-            window = self._another() if self.desk.live and not self.desk.live.finished else self
-            window.guarded(window.desk.open_feed)(source, dialog.mode)
-        dialog.deleteLater()
-
-    def ask_export(
-        self, export: Export = export_csv, kinds: str = "CSV (*.csv)", ending: str = ".csv", stretch: Stretch = None
-    ) -> None:
-        if (session := self.desk.session) is None:
-            self.notice.say(tr("Open a video first."))
-            return
-        source = self.desk.player.session.opened[0] if self.desk.player else self.desk.log_folder / "feed"
-        folder = Path.home() if source == SAMPLE_VIDEO else source.parent
-        if path := QFileDialog.getSaveFileName(self, tr("Export"), str(folder / f"{source.stem}{ending}"), kinds)[0]:
-            self.jobs.start(tr("Exporting {}").format(Path(path).name), partial(export, session, stretch, Path(path)))
-
     def choose_profile(self, choice: str) -> None:
         """A preset's name or a file; with neither, it asks for a file."""
-        folder = str(self.desk.preferences.folder / "profiles")
-        if choice := choice or QFileDialog.getOpenFileName(self, tr("Load a profile…"), folder, "TOML (*.toml)")[0]:
-            self.guarded(self.desk.choose_profile)(choice)
+        self.guarded(self.desk.choose_profile)(choice) if choice else self.ask.profile()
         self._show_profile(force=True)
-
-    def ask_save_profile(self) -> None:
-        suggested = str(self.desk.preferences.folder / "profiles" / "camera-1.toml")
-        if path := QFileDialog.getSaveFileName(self, tr("Save the profile as…"), suggested, "TOML (*.toml)")[0]:
-            self.guarded(self.desk.save_profile)(Path(path), self.desk.draft or self.desk.shown_profile)
-
-    def ask_time(self) -> None:
-        if (player := self.desk.player) and (text := QInputDialog.getText(self, tr("Go to time…"), tr("Time"))[0]):
-            player.seek(typed_place(text, player.session.timeline))
-
-    def ask_start(self) -> None:
-        prompt = tr("Type a date and time such as 2027-03-01 08:05:30.")
-        if (player := self.desk.player) and (text := QInputDialog.getText(self, tr("Set the start time…"), prompt)[0]):
-            player.session.set_start(typed_start(text))
 
     @property
     def shown_time_s(self) -> float:
@@ -204,8 +158,8 @@ class Window(QMainWindow):
         if session is None:
             choices = [
                 button(tr("Play the rendered sample"), self.open_sample, primary=True),
-                button(tr("Open videos or a result…"), self.ask_video),
-                button(tr("Watch a camera or stream…"), self.ask_feed),
+                button(tr("Open videos or a result…"), self.ask.video),
+                button(tr("Watch a camera or stream…"), self.ask.feed),
             ]
             self.welcome = Welcome(choices, desk.preferences.recent("sources"), self.open_recent)
             self._pages.setCurrentIndex(self._pages.addWidget(self.welcome))

@@ -1,5 +1,6 @@
 """The table of heats as CSV and XLSX, and the user's corrections to it."""
 
+import io
 import json
 import math
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from pydantic import TypeAdapter
 
 from flameapp.analysis.heats import Edits, Figures, figures
 from flameapp.analysis.review import Review
-from flameapp.errors import DataError, OutputError
+from flameapp.errors import DataError
 from flameapp.outputs.cells import csv_line
 from flameapp.outputs.files import replacing
 from flameapp.outputs.rows import ENCODING
@@ -47,7 +48,7 @@ def write_heats(rows: Sequence[Figures], path: Path, inputs: Sequence[Path] = ()
     table = [[_cell(value) for value in row] for row in rows]
     with replacing(path, inputs) as draft:
         if path.suffix.lower() == ".xlsx":
-            _write_workbook(table, draft)
+            draft.write_bytes(_workbook(table))
             return
         table = [[v.isoformat(timespec="seconds") if isinstance(v, datetime) else v for v in row] for row in table]
         draft.write_text("".join(map(csv_line, [Figures._fields, *table])), encoding=ENCODING, newline="")
@@ -57,18 +58,17 @@ def _cell(value: object) -> object:
     return (None if math.isnan(value) else round(value, 3)) if isinstance(value, float) else value
 
 
-def _write_workbook(table: list[list[object]], path: Path) -> None:
+def _workbook(table: list[list[object]]) -> bytes:
     import xlsxwriter
 
     options = {"in_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    try:
-        with xlsxwriter.Workbook(path, options) as book:
-            sheet = book.add_worksheet("heats")
-            sheet.write_row(0, 0, Figures._fields, book.add_format({"bold": True}))
-            sheet.freeze_panes(1, 0)
-            sheet.set_column(0, len(Figures._fields), 18)
-            for line, row in enumerate(table, 1):
-                for column, value in enumerate(row):
-                    (sheet.write_string if isinstance(value, str) else sheet.write)(line, column, value)
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise OutputError(f"cannot write the workbook: {error}") from error
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, options) as book:
+        sheet = book.add_worksheet("heats")
+        sheet.write_row(0, 0, Figures._fields, book.add_format({"bold": True}))
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(Figures._fields), 18)
+        for line, row in enumerate(table, 1):
+            for column, value in enumerate(row):
+                (sheet.write_string if isinstance(value, str) else sheet.write)(line, column, value)
+    return content.getvalue()

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import yaml
 
-from flameapp.errors import DataError
+from flameapp.errors import DataError, reading_text
 
 MAX_BYTES = 1 << 22
 MAX_CLASSES = 1000
@@ -21,14 +21,8 @@ class Label(NamedTuple):
 
 
 def read_lines(path: Path) -> list[str]:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise DataError(f"{path}: too large for a label file; the limit is 4 MB")
+    with reading_text(path, DataError, MAX_BYTES):
         return path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise DataError(f"{path} is not UTF-8 text; save it with the encoding UTF-8") from error
-    except OSError as error:
-        raise DataError(f"{path}: {error.strerror}") from error
 
 
 def class_names(files: Sequence[Path]) -> list[str] | None:

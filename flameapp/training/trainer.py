@@ -15,7 +15,7 @@ import torch
 
 from flameapp.errors import DataError, OutputError
 from flameapp.outputs.charts import Series, line_chart
-from flameapp.outputs.files import replacing
+from flameapp.outputs.files import check_folder, replacing
 from flameapp.training.augment import training_picture
 from flameapp.training.checkpoint import build_network, load_network, read_tensors, write_tensors
 from flameapp.training.data import Dataset, Example, Labelled
@@ -61,6 +61,7 @@ def train(
     recipe, state_file = plan.recipe, out / "resume.safetensors"
     if not resume and (state_file.exists() or (out / "weights.safetensors").exists()):
         raise OutputError(f"{out} already holds a run; choose another folder, or add --resume")
+    check_folder(out)
     examples, validation = data.split("train"), data.split("val")
     torch.manual_seed(plan.seed)
     start = _starting_network(plan, examples)

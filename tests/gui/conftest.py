@@ -63,6 +63,6 @@ def export(window, monkeypatch):
 
     def run(path, action=None):
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
-        (action or window.ask_export)()
+        (action or window.ask.export)()
 
     return run

@@ -89,7 +89,7 @@ def test_the_export_equals_the_command_lines(window, qtbot, cli, short_video, tm
     window.open(str(short_video))
     window.choose_profile(preset)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "window.csv"), ""))
-    window.ask_export()
+    window.ask.export()
     qtbot.waitUntil(lambda: not window.jobs.busy, timeout=60_000)
     cli("analyze", short_video, "--csv", tmp_path / "line.csv", "--profile", preset)
     for suffix in (".csv", ".flameapp.jsonl"):

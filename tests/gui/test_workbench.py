@@ -44,7 +44,7 @@ def test_a_camera_is_set_up_saved_and_loaded_again(opened, qtbot, go_to, export,
     qtbot.mouseClick(setup.apply, LEFT)
     settle(qtbot, opened)
     assert go_to(110, seek=False).record.measures.area_px < 0.8 * masked
-    export(tmp_path / "一号炉.toml", opened.ask_save_profile)
+    export(tmp_path / "一号炉.toml", opened.ask.save_profile)
     saved = load_profile(tmp_path / "一号炉.toml")
     assert (saved.name, saved.mask.contrast, saved) == ("一号炉", 0.8, opened.desk.profile)
     assert saved.zones.mouth[2] == pytest.approx((0.7, 0.75), abs=0.01)
@@ -85,7 +85,7 @@ def test_a_note_and_a_split_are_kept_and_go_with_the_export(opened, qtbot, go_to
 
 def test_an_exported_range_reopens_on_the_right_frames(opened, qtbot, go_to, export, tmp_path):
     picture = go_to(70).picture
-    export(tmp_path / "part.csv", lambda: opened.ask_export(export_csv, stretch=(2.8, 3.6)))
+    export(tmp_path / "part.csv", lambda: opened.ask.export(export_csv, stretch=(2.8, 3.6)))
     settle(qtbot, opened)
     opened.open(str(tmp_path / "part.csv"), playing=False)
     assert np.array_equal(go_to(70, seek=False).picture, picture)
@@ -93,7 +93,7 @@ def test_an_exported_range_reopens_on_the_right_frames(opened, qtbot, go_to, exp
 
 
 def test_a_typed_start_gives_the_time_of_day_to_go_to(opened, qtbot, go_to, monkeypatch):
-    for text, ask in (("2027年3月1日 23:59:58", opened.ask_start), ("0：00：01", opened.ask_time)):
+    for text, ask in (("2027年3月1日 23:59:58", opened.ask.start), ("0：00：01", opened.ask.time)):
         monkeypatch.setattr(QInputDialog, "getText", lambda *_, text=text: (text, True))
         ask()
         settle(qtbot, opened)
@@ -189,9 +189,9 @@ def test_random_actions_in_any_order_break_nothing(window, qtbot, short_video, t
         lambda: window.docks.toggle([window.docks.heats, window.docks.alarms, window.docks.setup][rng.integers(3)]),
         lambda: guarded(window.docks.heats.split)(),
         lambda: guarded(window.docks.heats.compare)(),
-        lambda: window.ask_export(),
-        lambda: window.ask_export(export_report, ending=".html"),
-        lambda: window.ask_export(export_video, ending=".mp4"),
+        lambda: window.ask.export(),
+        lambda: window.ask.export(export_report, ending=".html"),
+        lambda: window.ask.export(export_video, ending=".mp4"),
         lambda: window.jobs.cancel(),
         lambda: window.set_language(str(rng.choice(["zh", "en"]))),
         lambda: window.resize(int(rng.integers(900, 2600)), int(rng.integers(600, 1500))),

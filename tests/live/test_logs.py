@@ -114,7 +114,7 @@ def test_an_alarm_is_logged_acknowledged_and_has_its_clip(watch, card, until, tm
     seen.stop()
     events = [row for path in sorted(tmp_path.glob("logs/*.events.csv")) for row in read_csv(path)]
     assert [row["event"] for row in events if row["alarm"]] == ["raised", "acknowledged", "cleared"]
-    assert any("rules.max_swing: 0.16 to 0.3" in row["detail"] for row in events)
+    assert any("rules.max_swing: 0.15 to 0.3" in row["detail"] for row in events)
     states = [record.state for record in flameapp.analyze(clip)]
     lost = states.index(State.NO_SIGNAL)
     assert states[lost - 1].burning
