@@ -49,6 +49,7 @@ class Window(QMainWindow):
         switch_language(preferences.text("language"))
         self._build()
         self.setAcceptDrops(True)
+        self.setMinimumSize(900, 560)  # or the large text of a large window would keep it from shrinking
         self.choose_profile(profile or preferences.text("profile", "default"))
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=FRAME_TICK_MS)
         self._timer.timeout.connect(self._tick)
