@@ -31,7 +31,7 @@ from flameapp.sources.frame import Frame
 from flameapp.sources.live import LiveFeed
 from flameapp.sources.opening import open_feed
 
-SOAK_FPS = 3
+SOAK_FPS = 2
 
 
 def delay(data: Path, scratch: Path) -> None:

@@ -39,18 +39,19 @@ class Candidate(NamedTuple):
 
     @property
     def convincing(self) -> bool:
+        """Enough of a flame that no other region's motion need be measured."""
         return self.region.support >= 0.25 and self.motion.churn >= 0.03
 
     @property
     def lively(self) -> bool:
         """Worth measuring even without a confident box."""
         churn, flutter = self.motion
-        return flutter >= 0.04 or churn >= (
-            0.015 if self.region.support >= FAINT_SUPPORT else 0.06 if self.large else 1
-        )
+        faintly_boxed = self.region.support >= FAINT_SUPPORT
+        return flutter >= 0.04 or (faintly_boxed and churn >= 0.015) or (self.large and churn >= 0.06)
 
     @property
     def merit(self) -> float:
+        """The rules judge the candidate with the most. A lamp's box, which does not churn, yields to a flame's."""
         return self.region.support * min(1, self.motion.churn / 0.03 + 0.3) + min(self.motion.flutter, 0.2)
 
 
