@@ -4,7 +4,6 @@ python -m benchmarks.speed DATA [--peer PYTHON] [reference] [variety] [length] [
 """
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
@@ -13,6 +12,7 @@ import time
 from pathlib import Path
 
 import av
+import psutil
 
 import flameapp
 from benchmarks.clips import CODECS, SIZES, encoded, looped
@@ -33,11 +33,13 @@ def decoding(clip: Path) -> float:
 
 def command(*arguments: object) -> tuple[float, float]:
     """Its seconds, start-up included, and its peak memory in MB."""
-    began = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "flameapp", *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    began, peak = time.perf_counter(), 0
+    with psutil.Popen([sys.executable, "-m", "flameapp", *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+    assert process.returncode == 0
+    return time.perf_counter() - began, peak / 2**20
 
 
 def reference(clips: Path, peer: str | None, out: Path) -> None:

@@ -60,14 +60,14 @@ class PaperJudge:
         return Verdict(State.STABLE_BURNING, Reason.CORNERS_STEADY)
 
 
-def doubt(rules: Rules, m: Measures, established: bool) -> Reason | None:
-    """Why this frame shows no flame, or None if it shows one.
+def doubt(rules: Rules, m: Measures, burnt_s: float) -> Reason | None:
+    """Why this frame shows no flame, or None if it shows one. `burnt_s` is negative while none burns.
 
     The less the detector and the colour say, the more the motion must. A comparison with NaN is false, so a
     picture without colour, or a profile without a detector, passes the tests that it cannot take.
     """
-    if m.support < rules.sure_support * rules.release and m.persistence < rules.min_persistence / 2:
-        established = False  # the flame has gone, and this is something else
+    replaced = m.support < rules.sure_support * rules.release and m.persistence < rules.min_persistence / 2
+    established = burnt_s >= ESTABLISHED_S and not replaced
     ease = rules.release if established else 1.0
     sure = not m.support < rules.sure_support * ease
     if not m.area_share >= (rules.min_area_share if sure else rules.unsure_area_share) * ease:
@@ -85,7 +85,7 @@ def doubt(rules: Rules, m: Measures, established: bool) -> Reason | None:
         return Reason.NOT_CHURNING
     if sure:
         return None
-    if not established and m.persistence < rules.min_persistence:
+    if not established and m.persistence < rules.min_persistence * (rules.release if burnt_s >= 0 else 1):
         return Reason.PASSING
     if m.support >= rules.min_support * ease or m.flutter >= rules.boxless_flutter * ease:
         return None
@@ -106,7 +106,7 @@ class DefaultJudge:
 
     def __call__(self, time_s: float, m: Measures) -> Verdict:
         rules = self.rules
-        why_not = doubt(rules, m, self._burn(time_s, self._burning) >= ESTABLISHED_S)
+        why_not = doubt(rules, m, self._burn(time_s, self._burning))
         if (
             m.picture_clipped >= rules.white_out_share
             and self._burning

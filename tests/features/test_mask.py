@@ -22,7 +22,10 @@ def scene(background, *rings):
 @pytest.mark.parametrize("gain", [1, 0.3])
 def test_the_mask_is_the_flame_with_its_white_core(background, gain):
     image = cv2.convertScaleAbs(scene(background, (40, ORANGE), (30, YELLOW), (15, WHITE)), alpha=gain)
-    assert np.array_equal(flame_mask(image, BOX, MaskRule()) > 0, scene(0, (40, WHITE))[BOX.slices][..., 0] > 0)
+    mask = flame_mask(image, BOX, MaskRule()) > 0
+    flame, with_edge = (scene(0, (radius, WHITE))[BOX.slices][..., 0] > 0 for radius in (40, 42))
+    assert mask[flame].all()
+    assert not mask[~(with_edge if background == WHITE else flame)].any()  # white between two steps of the edge counts
 
 
 def test_blue_counts_only_when_the_rule_asks_for_it():
