@@ -103,7 +103,8 @@ def main(data: Path, scratch: Path) -> None:
         window.desk.change_profile(changed(window.desk.shown_profile, "rules", max_swing=0.1 * hours))
         print(f"re-judging {until(lambda: window.desk.session.settled)[0]:.2f} s", end=", ")
         window.jobs.start("", partial(export_csv, window.desk.session, None, scratch / "out.csv"))
-        print(f"export {until(lambda: not window.jobs.busy)[0]:.1f} s, seek and zoom: {seeks(window, 40, zoom=True)}")
+        seconds, stall = until(lambda: not window.jobs.busy)
+        print(f"export {seconds:.1f} s (longest stall {stall:.0f} ms), seek and zoom: {seeks(window, 40, zoom=True)}")
     window.close()
 
 

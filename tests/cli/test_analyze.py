@@ -61,13 +61,12 @@ def test_an_input_is_never_overwritten(cli, cut_video, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_ctrl_c_keeps_the_old_result_and_the_new_rows(read_csv, tmp_path):
+def test_ctrl_c_keeps_the_old_result_and_the_new_rows(read_csv, until, tmp_path):
     (tmp_path / "out.csv").write_text("precious")
     command = [sys.executable, "-m", "flameapp", "analyze", SAMPLE_VIDEO, "--csv", "out.csv", "--detect-every", "1"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as process:
-        while not any(path.stat().st_size for path in tmp_path.glob("*unfinished.csv")):
-            assert process.poll() is None
-            time.sleep(0.02)
+        until(lambda: list(tmp_path.glob("*unfinished.jsonl")))
+        time.sleep(1)
         process.send_signal(signal.SIGINT)
     assert process.returncode == 1
     assert (tmp_path / "out.csv").read_text() == "precious"
