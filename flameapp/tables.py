@@ -10,8 +10,6 @@ from pathlib import Path
 from flameapp.errors import DataError, reading_text
 
 MAX_TITLE_LINES = 20
-# With a small buffer a thread lets go of the interpreter so often, and so briefly, that the window never gets its turn.
-BUFFER = 1 << 21
 Rows = Iterator[tuple[int, list[str]]]  # each with its line number
 
 
@@ -19,7 +17,7 @@ Rows = Iterator[tuple[int, list[str]]]  # each with its line number
 def open_table(path: Path, required: Sequence[str]) -> Iterator[tuple[list[str], Rows]]:
     """The column names, and the rows that are not empty. The header is the first line that has every required name."""
     try:
-        with reading_text(path, DataError), path.open(buffering=BUFFER, encoding="utf-8-sig", newline="") as file:
+        with reading_text(path, DataError), path.open(encoding="utf-8-sig", newline="") as file:
             for skipped, line in enumerate(islice(iter(lambda: file.readline(1 << 16), ""), MAX_TITLE_LINES), 1):
                 for delimiter in ",;\t":
                     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])

@@ -13,6 +13,8 @@ from flameapp.gui.window import Window
 
 
 def dress(app: QApplication) -> None:
+    # One repaint takes the interpreter back hundreds of times, and each time waits this long for a busy thread.
+    sys.setswitchinterval(0.0002)
     app.setApplicationName("flameapp")
     app.setStyle("Fusion")
     app.setPalette(theme.palette())

@@ -11,7 +11,6 @@ from flameapp.errors import DamagedSourceError, OutputError
 from flameapp.outputs.companion import Origin, companion_line, companion_of, json_line
 from flameapp.outputs.files import check_target, draft_of, publish, reported, unused
 from flameapp.outputs.rows import BOX_HEADER, ENCODING, FRAME_HEADER, box_lines, frame_line
-from flameapp.tables import BUFFER
 
 
 class Part(NamedTuple):
@@ -65,7 +64,7 @@ def write_result(
         with ExitStack() as open_files:
             files = []
             for part, draft in zip(parts, drafts, strict=True):
-                files.append(open_files.enter_context(draft.open("w", BUFFER, encoding=part.encoding, newline="")))
+                files.append(open_files.enter_context(draft.open("w", encoding=part.encoding, newline="")))
                 cleanup.callback(_remove, draft)
                 files[-1].write(part.header)
             try:

@@ -21,7 +21,7 @@ from flameapp.outputs.events import events_of, read_events
 from flameapp.sources.base import Recording
 from flameapp.sources.frame import Landmark
 from flameapp.sources.opening import VIDEO_SUFFIXES, open_recording
-from flameapp.tables import BUFFER, open_table
+from flameapp.tables import open_table
 
 MAX_ROWS = 10_000_000
 MAX_TIME_S = 1e9
@@ -143,7 +143,7 @@ def _read_companion(csv: Path) -> tuple[Origin | None, dict[int, tuple[tuple[Fla
         return None, {}
     extras = {}
     try:
-        with path.open(buffering=BUFFER, encoding="utf-8-sig") as file:
+        with path.open(encoding="utf-8-sig") as file:
             header = json.loads(file.readline())
             if header["format"] != FORMAT:
                 raise DataError(f"{path} has format {header['format']}, and this version of flameapp reads {FORMAT}")
