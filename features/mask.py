@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from features.box import Box
+from features.levels import histogram, quantile
 
 RED_HUES = (340.0, 20.0)
 CLIPPED_LEVEL = 240  # of 255, in all three channels; compression rounds a clipped 255 down
@@ -54,7 +55,7 @@ def _hsv(bgr: np.ndarray) -> Sequence[np.ndarray]:
 
 def _white_core(pale: np.ndarray, value: np.ndarray, coloured: np.ndarray, inner: Box, step: int) -> np.ndarray:
     """The brightest colourless pixels, but of a white that runs on outside the box only what colour encloses."""
-    peak = _quantile(_histogram(value[inner.slices], step), 0.98)
+    peak = quantile(histogram(value[inner.slices], step), 0.98)
     white = cv2.threshold(value, 0.86 * peak, 255, cv2.THRESH_BINARY)[1] & pale
     rim_area = white.size - inner.area
     white_rim = cv2.countNonZero(white) - cv2.countNonZero(white[inner.slices])
@@ -73,26 +74,17 @@ def _white_core(pale: np.ndarray, value: np.ndarray, coloured: np.ndarray, inner
 
 def _threshold(level: np.ndarray, inner: Box, contrast: float, step: int) -> float:
     """Between the rim's level and the box's peak, so that it follows the exposure and leaves out a lit wall."""
-    inside = _histogram(level[inner.slices], step)
-    rim = (_histogram(level, step) - inside).clip(0)
-    peak = _quantile(inside, 0.98)
+    inside = histogram(level[inner.slices], step)
+    rim = (histogram(level, step) - inside).clip(0)
+    peak = quantile(inside, 0.98)
     background = _upper_middle(rim) if rim.sum() > 0.1 * inside.sum() else 0
     return min(background + contrast * (peak - background), 0.9 * peak)
 
 
-def _upper_middle(histogram: np.ndarray) -> float:
+def _upper_middle(counts: np.ndarray) -> float:
     """The mean of the 35th to 80th percentile. A single percentile would jump when the pixels are of two kinds."""
-    total = histogram.cumsum()
+    total = counts.cumsum()
     return float(total.searchsorted(_UPPER_MIDDLE * total[-1]).mean())
-
-
-def _histogram(channel: np.ndarray, step: int) -> np.ndarray:
-    return np.bincount(channel[::step, ::step].ravel(), minlength=256)
-
-
-def _quantile(histogram: np.ndarray, share: float) -> int:
-    total = histogram.cumsum()
-    return int(total.searchsorted(share * total[-1]))
 
 
 @cache

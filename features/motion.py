@@ -48,9 +48,8 @@ def measure_motion(before: np.ndarray, middle: np.ndarray, after: np.ndarray, bo
     churn = min(first + second - 2 * both, 4 * first, 4 * second)
     flutter = max(0, min(both, first, second))
     unrest = 0.35 * cv2.mean(cv2.absdiff(middle[::8], after[::8]))[0]
-    churn -= 2 * min(
-        flutter, min(max(unrest, NOISE_LEVELS[0]), NOISE_LEVELS[1]) ** 2
-    )  # a faint back and forth is just what noise does
+    noise = min(max(unrest, NOISE_LEVELS[0]), NOISE_LEVELS[1])
+    churn -= 2 * min(flutter, noise**2)  # a faint back and forth is just what noise does
     return Motion(math.sqrt(max(0, churn)) / contrast, math.sqrt(flutter) / contrast)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from features.levels import histogram, quantile
 from features.mask import CLIPPED_LEVEL
 
 FLAT_TOLERANCE = 1  # grey levels
@@ -20,11 +21,11 @@ class Look(NamedTuple):
 
 
 def measure_look(grey: np.ndarray, thumbnail: np.ndarray) -> Look:
-    histogram = np.bincount(grey[::7, ::7].ravel(), minlength=256)
-    total = histogram.cumsum() / histogram.sum()
-    level = int(total.searchsorted(0.5))
-    flat = histogram[max(0, level - FLAT_TOLERANCE) : level + FLAT_TOLERANCE + 1].sum() / histogram.sum()
-    blank = bool(flat >= CARD_BACKGROUND and histogram[level] > 0.7 * histogram.sum() and _only_lettering(grey, level))
+    counts = histogram(grey, 7)
+    total = counts.cumsum() / counts.sum()
+    level = quantile(counts, 0.5)
+    flat = counts[max(0, level - FLAT_TOLERANCE) : level + FLAT_TOLERANCE + 1].sum() / counts.sum()
+    blank = bool(flat >= CARD_BACKGROUND and counts[level] > 0.7 * counts.sum() and _only_lettering(grey, level))
     return Look(level, _detail(thumbnail), float(1 - total[CLIPPED_LEVEL - 1]), blank)
 
 
@@ -33,8 +34,7 @@ def _detail(thumbnail: np.ndarray) -> float:
     rim = len(thumbnail) // 6
     middle = cv2.blur(thumbnail[rim : len(thumbnail) - rim], (2, 2))
     edges = cv2.absdiff(middle, cv2.blur(middle, (5, 5)))  # fume has slopes, but no edges
-    total = np.bincount(edges.ravel()).cumsum()
-    return float(total.searchsorted(0.995 * total[-1]))
+    return quantile(histogram(edges), 0.995)
 
 
 def _only_lettering(grey: np.ndarray, background: int) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from features.levels import histogram, quantile
 from features.mask import flame_colour, mask_colours
 from features.motion import Motion, measure_motion
 from features.scene import is_colourless, measure_look
@@ -166,10 +167,8 @@ class Measurer:
     def _looks_like_flame(self, picture: np.ndarray, grey: Grey) -> np.ndarray:
         """On the thumbnail: among the brightest pixels, and where a flame may be."""
         size = grey.thumbnail.shape[::-1]
-        total = np.bincount(grey.thumbnail[::2, ::2].ravel()).cumsum()
-        bright: np.ndarray = cv2.threshold(
-            grey.thumbnail, 0.55 * total.searchsorted(0.998 * total[-1]), 255, cv2.THRESH_BINARY
-        )[1]
+        peak = quantile(histogram(grey.thumbnail, 2), 0.998)
+        bright: np.ndarray = cv2.threshold(grey.thumbnail, 0.55 * peak, 255, cv2.THRESH_BINARY)[1]
         if self.view.allowed is not None:
             bright &= cv2.resize(self.view.allowed, size, interpolation=cv2.INTER_NEAREST)
         return bright

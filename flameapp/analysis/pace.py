@@ -26,10 +26,7 @@ class DetectorPace:
         area = flame.area if flame else 0
         if looked or not self._thumbnail.size:
             self._looked_s, self._area, self._thumbnail = time_s, area, grey.thumbnail
-        around = np.ones_like(grey.thumbnail)
-        if flame is not None:
-            scale = grey.thumbnail.shape[1] / grey.full.shape[1]
-            around[flame.box.scaled(scale, scale).slices] = 0
+        around = grey.outside(flame, grey.thumbnail).view(np.uint8)
         changed = changed_share(self._thumbnail, grey.thumbnail, CHANGE_LEVELS, around)
         self._calm = (
             changed <= CALM_PICTURE_CHANGE[flame is not None]

@@ -20,6 +20,14 @@ class Grey(NamedTuple):
     full: np.ndarray
     thumbnail: np.ndarray
 
+    def outside(self, flame: Masked | None, small: np.ndarray) -> np.ndarray:
+        """True where `small`, a reduced copy of this picture, lies outside the flame's box."""
+        background = np.ones(small.shape, bool)
+        if flame is not None:
+            scale = small.shape[1] / self.full.shape[1]
+            background[flame.box.scaled(scale, scale).slices] = False
+        return background
+
 
 def to_grey(picture: np.ndarray) -> Grey:
     thumbnail = full = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
@@ -85,11 +93,8 @@ class ExposureWatch:
 
     def add(self, time_s: float, grey: Grey, flame: Masked | None) -> float:
         small = grey.thumbnail[::3, ::3]
-        background, flame_level = np.ones(small.shape, bool), math.nan
-        if flame is not None:
-            scale = small.shape[1] / grey.full.shape[1]
-            background[flame.box.scaled(scale, scale).slices] = False
-            flame_level = cv2.mean(grey.full[flame.box.slices], flame.mask)[0]
+        background = grey.outside(flame, small)
+        flame_level = cv2.mean(grey.full[flame.box.slices], flame.mask)[0] if flame else math.nan
         self._recent.add(time_s, (small, background, flame_level), keep=2)
         small_before, background_before, level_before = self._recent.values[0]
         change = exposure_change(small_before, small, background & background_before)

@@ -146,7 +146,7 @@ class DefaultJudge:
             return Reason.NO_FRAMES
         if not m.flame_still_s > 0:
             self._froze_burning = self._burning
-        if m.flame_still_s >= rules.frozen_flame_s and not m.support < 0.1 * (m.support > 0):
+        if m.flame_still_s >= rules.frozen_flame_s and not 0 < m.support < 0.1:
             sure = m.support >= rules.sure_support and m.colour >= rules.min_colour
             if self._froze_burning or (sure and m.picture_still_s >= rules.frozen_flame_s):
                 return Reason.FROZEN

@@ -72,8 +72,10 @@ def _ends(csv: Path) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def already_done(job: Job) -> Outcome | None:
     header, footer = _ends(job.csv)
-    wanted = job.origin.header()
-    if not (job.csv.is_file() and "tally" in footer and all(header.get(key) == wanted[key] for key in _SETTINGS)):
+    if not (job.csv.is_file() and "tally" in footer):
+        return None
+    wanted = job.origin.header()  # only now, since it hashes the weights
+    if any(header.get(key) != wanted[key] for key in _SETTINGS):
         return None
     return Outcome(job, "skipped" if footer["complete"] else "damaged", footer["fault"] or "", footer["tally"])
 

@@ -10,11 +10,10 @@ def profile(
 ) -> None:
     """Check a profile, and print all its settings with their meaning."""
     from flameapp.analysis.profile_file import load_profile, profile_text
-    from flameapp.outputs.files import replacing
+    from flameapp.outputs.files import write_whole
 
     text = profile_text(load_profile(name))
     if out is None:
         print(text, end="")
         return
-    with replacing(out, [Path(name)]) as draft:
-        draft.write_text(text, encoding="utf-8")
+    write_whole(out, text, [Path(name)])

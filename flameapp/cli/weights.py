@@ -23,7 +23,7 @@ def evaluate(
     import numpy as np
 
     from flameapp.outputs.charts import Series, line_chart
-    from flameapp.outputs.files import replacing
+    from flameapp.outputs.files import write_whole
     from flameapp.training import metrics
     from flameapp.training.data import Dataset
     from flameapp.training.loading import load_any_detector
@@ -34,8 +34,7 @@ def evaluate(
         result = metrics.evaluate(detector, examples, advance)
     if plot is not None:
         curves = [Series(f"{n}: precision", np.linspace(0, 1, 101), np.array(c)) for n, c in result.curves.items()]
-        with replacing(plot, [Path(weights)]) as draft:
-            draft.write_text(line_chart(curves, "recall"), encoding="utf-8")
+        write_whole(plot, line_chart(curves, "recall"), [Path(weights)])
     if as_json:
         print(json.dumps({name: value for name, value in asdict(result).items() if name != "curves"}))
         return

@@ -16,7 +16,7 @@ from flameapp.gui.player import Player
 from flameapp.gui.preferences import Preferences
 from flameapp.gui.session import Session
 from flameapp.language import tr
-from flameapp.outputs.files import replacing
+from flameapp.outputs.files import write_whole
 from flameapp.sources.device import Mode
 from flameapp.sources.opening import open_feed
 
@@ -69,8 +69,7 @@ class Desk:
 
     def save_profile(self, path: Path, profile: Profile) -> None:
         profile = profile.model_copy(update={"name": path.stem})
-        with replacing(path) as draft:
-            draft.write_text(profile_text(profile), encoding="utf-8")
+        write_whole(path, profile_text(profile))
         self._use(profile, str(path.absolute()))
 
     def _use(self, profile: Profile, choice: str) -> None:

@@ -211,10 +211,9 @@ class Window(QMainWindow):
         )
         if player is None:
             return
-        source = "|".join(map(str, player.session.opened))
         if self._remembered is not session:
             self._remembered = session
-            self.desk.preferences.remember("sources", source)
+            self.desk.preferences.remember("sources", "|".join(map(str, player.session.opened)))
         share = timeline.column("time_s")[-1] / whole[1]
         if finished:
             self.activity.setText(tr("{:,} frames analysed").format(len(timeline)))

@@ -22,7 +22,7 @@ from flameapp.live.log import LiveLog, file_stem
 from flameapp.live.recorder import Recorder
 from flameapp.live.sound import Horn
 from flameapp.outputs.companion import Origin
-from flameapp.outputs.files import replacing, unused
+from flameapp.outputs.files import unused, write_whole
 from flameapp.sources.frame import Frame
 from flameapp.sources.live import LiveFeed
 
@@ -185,6 +185,5 @@ class Monitor:
         if self._frame.picture is None:
             raise OutputError("there is no picture to save")
         path = unused(self._recorder.folder / f"{file_stem(self.feed.name, self._now)}_snapshot.jpg")
-        with replacing(path) as draft:
-            draft.write_bytes(cv2.imencode(".jpg", self._frame.bgr())[1].tobytes())
+        write_whole(path, cv2.imencode(".jpg", self._frame.bgr())[1].tobytes())
         self._tell(Happening.SAVED, "snapshot", clip=path)

@@ -82,3 +82,11 @@ def check_folder(folder: Path) -> None:
     with reported(folder):
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
+
+
+def write_whole(target: Path, content: str | bytes, inputs: Iterable[Path] = ()) -> None:
+    with replacing(target, inputs) as draft:
+        if isinstance(content, str):
+            draft.write_text(content, encoding="utf-8")
+        else:
+            draft.write_bytes(content)

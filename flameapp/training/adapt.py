@@ -14,7 +14,7 @@ from torch.nn import functional as F
 from features.box import Box
 from flameapp.detection.detector import Detector
 from flameapp.errors import DataError
-from flameapp.outputs.files import replacing
+from flameapp.outputs.files import write_whole
 from flameapp.training.augment import training_picture
 from flameapp.training.checkpoint import load_network
 from flameapp.training.data import Dataset, Example, Labelled
@@ -94,6 +94,5 @@ def _compare(old: Detector, new: Detector, aside: Sequence[Example], sheet: Path
                 cv2.copyMakeBorder(cv2.resize(image, (240, 150)), 2, 2, 2, 2, cv2.BORDER_CONSTANT, value=[70] * 3)
             )
         rows.append(np.hstack(tiles[:: -(-len(tiles) // 5)]))
-    with replacing(sheet) as draft:
-        draft.write_bytes(cv2.imencode(".jpg", np.vstack(rows))[1].tobytes())
+    write_whole(sheet, cv2.imencode(".jpg", np.vstack(rows))[1].tobytes())
     return Comparison(len(aside), *right)

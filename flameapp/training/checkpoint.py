@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from flameapp.errors import WeightsError
-from flameapp.outputs.files import replacing
+from flameapp.outputs.files import write_whole
 from flameapp.resources import WEIGHTS
 from flameapp.training.network import Network
 from flameapp.training.recipes import Spec
@@ -44,8 +44,7 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
 
 
 def write_tensors(tensors: dict[str, Tensor], facts: dict[str, str], path: Path) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(save({name: t.detach().contiguous().cpu() for name, t in tensors.items()}, facts))
+    write_whole(path, save({name: t.detach().contiguous().cpu() for name, t in tensors.items()}, facts))
 
 
 def load_network(weights: str | Path) -> Network:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from features.box import Box
-from flameapp.outputs.files import replacing
+from flameapp.outputs.files import write_whole
 
 MIN_MARKS = 5
 
@@ -32,5 +32,4 @@ def save_mark(folder: Path, name: str, picture: np.ndarray, boxes: Sequence[Box]
     shares = (np.array([b.x + b.width / 2, b.y + b.height / 2, b.width, b.height]) / scale for b in boxes if b.area)
     lines = ("0 {:.5f} {:.5f} {:.5f} {:.5f}\n".format(*row) for row in shares)
     for suffix, content in ((".txt", "".join(lines).encode()), (".jpg", cv2.imencode(".jpg", picture)[1].tobytes())):
-        with replacing(folder / f"{name}{suffix}") as draft:
-            draft.write_bytes(content)
+        write_whole(folder / f"{name}{suffix}", content)

@@ -15,7 +15,7 @@ import torch
 
 from flameapp.errors import DataError, OutputError
 from flameapp.outputs.charts import Series, line_chart
-from flameapp.outputs.files import check_folder, replacing
+from flameapp.outputs.files import check_folder, write_whole
 from flameapp.training.augment import training_picture
 from flameapp.training.checkpoint import build_network, load_network, read_tensors, write_tensors
 from flameapp.training.data import Dataset, Example, Labelled
@@ -160,5 +160,4 @@ def _write_curves(checks: Sequence[Check], out: Path) -> None:
     _, epochs, _, losses, scores = np.array(checks).T
     series = [Series("loss, as a share of the first", epochs, losses / losses[0]), Series("val AP50", epochs, scores)]
     for name, text in (("curves.csv", "\n".join(lines) + "\n"), ("curves.svg", line_chart(series, "epoch"))):
-        with replacing(out / name) as draft:
-            draft.write_text(text, encoding="utf-8")
+        write_whole(out / name, text)
