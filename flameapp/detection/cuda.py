@@ -21,7 +21,9 @@ class TorchNetwork:
 
     def __init__(self, checkpoint: Path, device: str = "cuda") -> None:
         self._device = torch.device(device)
-        self._network = fold(load_network(checkpoint)).to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._precision = torch.float16 if self._device.type == "cuda" else torch.float32
+        self._network = fold(load_network(checkpoint))
+        self._network.to(self._device, self._precision, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._runners: dict[tuple[int, ...], Runner] = {}
         self._waiting: list[tuple[np.ndarray, Future[np.ndarray]]] = []
         self._busy = threading.Lock()
@@ -45,15 +47,14 @@ class TorchNetwork:
         return answer.result()
 
     def _run(self, batch: np.ndarray) -> np.ndarray:
-        images = torch.from_numpy(batch).to(self._device, memory_format=torch.channels_last)
+        images = torch.from_numpy(batch).to(self._device)
         if batch.shape not in self._runners and self._device.type == "cuda" and len(self._runners) < MAX_GRAPHS:
             self._runners[batch.shape] = self._captured(images)
         return np.asarray(self._runners.get(batch.shape, self._forward)(images).cpu())
 
     def _forward(self, images: torch.Tensor) -> torch.Tensor:
-        on_gpu = self._device.type == "cuda"
-        with torch.no_grad(), torch.autocast("cuda", torch.float16, enabled=on_gpu, cache_enabled=False):
-            candidates: torch.Tensor = self._network(images)
+        with torch.no_grad():
+            candidates: torch.Tensor = self._network(images.to(self._precision, memory_format=torch.channels_last))
         return candidates
 
     def _captured(self, example: torch.Tensor) -> Runner:

@@ -16,11 +16,12 @@ from flameapp.detection.detector import Detector
 from flameapp.errors import DataError
 from flameapp.outputs.files import write_whole
 from flameapp.training.augment import training_picture
+from flameapp.training.batches import on_device, stacked
 from flameapp.training.checkpoint import load_network
 from flameapp.training.data import Dataset, Example, Labelled
 from flameapp.training.export import publish_weights
 from flameapp.training.fantasy import fantasy_picture
-from flameapp.training.learner import Learner, as_detector, pick_device, to_batch
+from flameapp.training.learner import Learner, as_detector, pick_device
 from flameapp.training.loss import detection_loss, priors
 from flameapp.training.marks import MIN_MARKS, Comparison
 from flameapp.training.metrics import WORKING_CONFIDENCE
@@ -57,7 +58,7 @@ def adapt(marks: Path, weights: str, out: Path, minutes: float, on_step: Callabl
     while (progress := max(learner.steps / MAX_STEPS, (time.monotonic() - began) / 60 / minutes)) < 1:
         marked = [training_picture(rng, draw, SIZE, _GENTLE) for _ in range(MARKED)]
         made_up = [(fantasy_picture(rng, *SIZE), no_boxes) for _ in range(MADE_UP)]
-        images, targets = to_batch(marked + made_up, device)
+        images, targets = on_device(stacked(marked + made_up), device)
         with torch.no_grad():
             old = teacher(images[MARKED:])
         new = learner.predict(images)

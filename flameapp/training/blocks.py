@@ -18,6 +18,10 @@ class Conv(nn.Sequential):
             activation or nn.SiLU(),
         )
 
+    def folded(self) -> nn.Module:
+        """The same function without the normalisation's own pass. Needs evaluation mode."""
+        return nn.Sequential(fuse_conv_bn_eval(cast(nn.Conv2d, self[0]), cast(nn.BatchNorm2d, self[1])), self[2])
+
 
 class Dcnv4(nn.Module):
     """Deformable convolution v4: each group of channels sums 3x3 samples, at learnt places with learnt weights.

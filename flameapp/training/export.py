@@ -9,17 +9,17 @@ import onnx
 import torch
 
 from flameapp.outputs.files import replacing
-from flameapp.training.blocks import RepConv
+from flameapp.training.blocks import Conv, RepConv
 from flameapp.training.checkpoint import load_network, save_network
 from flameapp.training.network import Network
 
 
 def fold(network: Network) -> Network:
-    """A copy for inference, with each RepConv as one convolution."""
+    """A copy for inference, with each RepConv as one convolution and every normalisation inside its convolution."""
     folded = copy.deepcopy(network).eval()
     for parent in list(folded.modules()):
         for name, child in parent.named_children():
-            if isinstance(child, RepConv):
+            if isinstance(child, Conv | RepConv):
                 setattr(parent, name, child.folded())
     return folded
 

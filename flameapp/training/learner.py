@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -11,11 +11,9 @@ from torch import Tensor
 
 from flameapp.detection.detector import Detector
 from flameapp.errors import FlameappError
-from flameapp.training.data import Labelled
 from flameapp.training.network import Network
 from flameapp.training.recipes import Recipe
 
-MAX_BOXES = 60  # a picture's largest
 WARM_UP_STEPS = 50
 
 
@@ -42,13 +40,13 @@ class Learner:
     def __init__(self, network: Network, recipe: Recipe, device: torch.device) -> None:
         self.device, self.steps = device, 0
         self._rate, self._bfloat16 = recipe.rate, _has_bfloat16(device)
-        self.average = copy.deepcopy(network).to(device).eval()
         self.network: Network = copy.deepcopy(network).to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-        self._pairs = [
-            (mean, live)
-            for mean, live in zip(self.average.state_dict().values(), self.network.state_dict().values(), strict=True)
-            if live.is_floating_point()
-        ]
+        self.average = copy.deepcopy(self.network).eval()
+        self._means, self._lives = (
+            [tensor for tensor in each.state_dict().values() if tensor.is_floating_point()]
+            for each in (self.average, self.network)
+        )
+        self._forward: Callable[[Tensor], Tensor] | None = None
         sgd = recipe.optimizer == "sgd"
         kernels, others = ([p for p in self.network.parameters() if (p.ndim > 1) == kind] for kind in (True, False))
         groups = [{"params": kernels, "weight_decay": 5e-4 if sgd else 0.05}, {"params": others, "weight_decay": 0}]
@@ -57,9 +55,14 @@ class Learner:
         )
 
     def predict(self, images: Tensor) -> Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
-            predicted: Tensor = self.network(images)
-        return predicted
+        """Every batch must have the size of the first."""
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16, cache_enabled=False):
+            if self._forward is None:
+                self._forward = self.network
+                if self.device.type == "cuda":  # or a step spends most of its time launching kernels
+                    self._forward = torch.cuda.make_graphed_callables(self.network, (images.clone(),))  # type: ignore[assignment]
+            assert self._forward is not None
+            return self._forward(images)
 
     def learn(self, loss: Tensor, progress: float) -> float:
         """One step, `progress` of the way through a cosine schedule."""
@@ -71,8 +74,9 @@ class Learner:
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 10.0)
         self._optimizer.step()
-        for mean, live in self._pairs:
-            mean.lerp_(live, 10 / (self.steps + 9))  # about the last tenth of the steps so far
+        torch._foreach_lerp_(
+            self._means, self._lives, 10 / (self.steps + 9)
+        )  # about the last tenth of the steps so far
         return loss.item()
 
     def state(self) -> dict[str, Tensor]:
@@ -96,17 +100,6 @@ class Learner:
         }
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
         self.steps = steps
-
-
-def to_batch(pictures: Sequence[Labelled], device: torch.device) -> tuple[Tensor, Tensor]:
-    """The images as the network takes them, and the boxes as the loss does."""
-    targets = np.zeros((len(pictures), min(MAX_BOXES, max(1, *(len(boxes) for _, boxes in pictures))), 5), np.float32)
-    for index, (_, corners) in enumerate(pictures):
-        sizes = corners[:, 2:4] - corners[:, :2]
-        boxes = np.hstack([corners[:, :2] + sizes / 2, sizes, corners[:, 4:]])[np.argsort(-sizes.prod(1))][:MAX_BOXES]
-        targets[index, : len(boxes)] = boxes
-    images = torch.from_numpy(np.stack([image for image, _ in pictures])).to(device)
-    return images.flip(3).permute(0, 3, 1, 2) / 255, torch.from_numpy(targets).to(device)
 
 
 def as_detector(network: Network) -> Detector:

@@ -4,7 +4,7 @@ import json
 import math
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,11 +16,11 @@ import torch
 from flameapp.errors import DataError, OutputError
 from flameapp.outputs.charts import Series, line_chart
 from flameapp.outputs.files import check_folder, write_whole
-from flameapp.training.augment import training_picture
+from flameapp.training.batches import Batches
 from flameapp.training.checkpoint import build_network, load_network, read_tensors, write_tensors
-from flameapp.training.data import Dataset, Example, Labelled
+from flameapp.training.data import Dataset
 from flameapp.training.export import publish_weights
-from flameapp.training.learner import Learner, as_detector, pick_device, to_batch
+from flameapp.training.learner import Learner, as_detector, pick_device
 from flameapp.training.loss import detection_loss, priors
 from flameapp.training.metrics import evaluate
 from flameapp.training.network import Network
@@ -64,10 +64,11 @@ def train(
     check_folder(out)
     examples, validation = data.split("train"), data.split("val")
     torch.manual_seed(plan.seed)
-    start = _starting_network(plan, examples)
+    batches = Batches(examples, recipe.batch, recipe.spec.side, FURNACE if plan.furnace else Augmentation(), plan.seed)
+    start = _starting_network(plan, batches)
     learner = Learner(start, recipe, pick_device(device))
     checks = _restore(learner, plan, state_file) if resume else []
-    prior = priors(learner.network.anchors, *_picture_size(plan))
+    prior = priors(learner.network.anchors, *batches.size)
     total_steps = math.ceil(recipe.epochs * len(examples) / recipe.batch)
     began = time.process_time() - (60 * checks[-1].minutes if checks else 0)
 
@@ -75,11 +76,9 @@ def train(
         return (time.process_time() - began) / 60 / plan.minutes if plan.minutes else learner.steps / total_steps
 
     losses: list[float] = []
-    with ThreadPoolExecutor(1, "pictures") as loader:
-        coming = loader.submit(_pictures, plan, examples, learner.steps)
+    with closing(batches.from_step(learner.steps, learner.device)) as coming:
         while (done := progress()) < 1 and not (plan.target and checks and checks[-1].val_ap50 >= plan.target):
-            images, targets = to_batch(coming.result(), learner.device)
-            coming = loader.submit(_pictures, plan, examples, learner.steps + 1)
+            images, targets = next(coming)
             loss = detection_loss(learner.predict(images), targets, prior, recipe.size_weights)
             losses.append(learner.learn(loss, done))
             if not math.isfinite(losses[-1]):
@@ -101,27 +100,12 @@ def train(
     return checks
 
 
-def _picture_size(plan: Plan) -> tuple[int, int]:
-    side = plan.recipe.spec.side
-    return side, 32 * round(0.7 * side / 32)  # video is wide, and a square would waste a third of the work
-
-
-def _pictures(plan: Plan, examples: Sequence[Example], step: int) -> list[Labelled]:
-    rng = np.random.default_rng([plan.seed, step])  # so that a resumed run sees what an unbroken one would
-
-    def draw() -> Labelled:
-        return examples[int(rng.integers(len(examples)))].load()
-
-    how = FURNACE if plan.furnace else Augmentation()
-    return [training_picture(rng, draw, _picture_size(plan), how) for _ in range(plan.recipe.batch)]
-
-
-def _starting_network(plan: Plan, examples: Sequence[Example]) -> Network:
+def _starting_network(plan: Plan, batches: Batches) -> Network:
     """Takes from the starting weights every tensor that fits. New classes get new anchors."""
     spec = plan.recipe.spec
     start = load_network(plan.start) if plan.start else None
     same_task = start is not None and (start.spec.names, start.spec.side) == (spec.names, spec.side)
-    network = build_network(spec, start.anchors if start and same_task else _cluster_anchors(plan, examples))
+    network = build_network(spec, start.anchors if start and same_task else _cluster_anchors(batches))
     if start is not None:
         own = network.state_dict()
         fitting = {name: t for name, t in start.state_dict().items() if name in own and own[name].shape == t.shape}
@@ -129,13 +113,13 @@ def _starting_network(plan: Plan, examples: Sequence[Example]) -> Network:
     return network
 
 
-def _cluster_anchors(plan: Plan, examples: Sequence[Example]) -> torch.Tensor:
+def _cluster_anchors(batches: Batches) -> torch.Tensor:
     """k-means on the logarithms of the box sizes that training will see."""
-    batches = range(max(2, 400 // plan.recipe.batch))
-    boxes = np.vstack([boxes for step in batches for _, boxes in _pictures(plan, examples, step)])
+    steps = range(max(2, 400 // batches.count))
+    boxes = np.vstack([boxes for step in steps for _, boxes in batches.pictures(step)])
     if len(boxes) < 9:
         raise DataError("the train split has too few boxes to learn from")
-    cv2.setRNGSeed(plan.seed)
+    cv2.setRNGSeed(batches.seed)
     stop = (cv2.TERM_CRITERIA_MAX_ITER, 100, 0.0)
     sizes = np.log(boxes[:, 2:4] - boxes[:, :2])
     centres = np.exp(cv2.kmeans(sizes, 9, np.empty(0, np.int32), stop, 3, cv2.KMEANS_PP_CENTERS)[2])
