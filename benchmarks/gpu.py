@@ -19,6 +19,7 @@ from flameapp.training.checkpoint import checkpoint_path, load_network
 from flameapp.training.data import Dataset
 from flameapp.training.learner import as_detector
 from flameapp.training.metrics import evaluate
+from flameapp.training.network import from_bgr
 
 
 def per_second(call, repeats: int = 300) -> float:
@@ -39,11 +40,11 @@ def main(weights: str, folder: Path) -> None:
     examples = Dataset(folder).numbered_like(eager.names).split("test")
     frame = letterbox(cv2.resize(examples[0].load()[0], (1920, 1080)), eager.side)[0]
     with torch.no_grad():
-        slow = per_second(lambda: network(torch.from_numpy(frame).cuda()).cpu())
+        slow = per_second(lambda: network(from_bgr(torch.from_numpy(frame[None]).cuda()).contiguous()).cpu())
     fast = per_second(lambda: graphed(frame))
     with ThreadPoolExecutor(2 * MAX_BATCH) as pool:
         queued = 64 * per_second(lambda: list(pool.map(graphed, [frame] * 64)), 30)
-    print(f"{torch.cuda.get_device_name()}, {frame.shape[3]}x{frame.shape[2]}, frames a second:")
+    print(f"{torch.cuda.get_device_name()}, {frame.shape[1]}x{frame.shape[0]}, frames a second:")
     print(f"eager {slow:.0f}, graph {fast:.0f} ({fast / slow:.1f} times), with frames queued {queued:.0f}")
     overlaps = []
     for example in examples:

@@ -19,7 +19,9 @@ def train(
     start: Annotated[str | None, typer.Option(metavar="FILE_OR_NAME", help="Weights to start from.")] = None,
     classes: Classes = None,
     epochs: Annotated[int | None, typer.Option(min=1, help=_RECIPE)] = None,
-    minutes: Annotated[float | None, typer.Option(min=0.01, help="Train for this much processor time instead.")] = None,
+    minutes: Annotated[
+        float | None, typer.Option(min=0.01, help="Train for this much CPU or GPU time instead.")
+    ] = None,
     target: Annotated[float | None, typer.Option(min=0, max=1, help="Stop at this AP50 on the val split.")] = None,
     width: Annotated[int | None, typer.Option(min=4, max=128, help="A multiple of 4; 64 is the full network.")] = None,
     side: Annotated[int | None, typer.Option(min=64, max=1280, help="Picture size; a multiple of 32.")] = None,

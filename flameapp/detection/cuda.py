@@ -10,6 +10,7 @@ import torch
 
 from flameapp.training.checkpoint import load_network
 from flameapp.training.export import fold
+from flameapp.training.network import from_bgr
 
 MAX_BATCH = 8
 MAX_GRAPHS = 16
@@ -37,13 +38,13 @@ class TorchNetwork:
                 while self._waiting and len(batch) < MAX_BATCH and self._waiting[0][0].shape == batch[0][0].shape:
                     batch.append(self._waiting.pop(0))
                 try:
-                    outputs = self._run(np.concatenate([picture for picture, _ in batch]))
+                    outputs = self._run(np.stack([picture for picture, _ in batch]))
                 except BaseException as error:
                     for _, future in batch:
                         future.set_exception(error)
                 else:
                     for output, (_, future) in zip(outputs, batch, strict=True):
-                        future.set_result(output[None])
+                        future.set_result(output)
         return answer.result()
 
     def _run(self, batch: np.ndarray) -> np.ndarray:
@@ -54,7 +55,7 @@ class TorchNetwork:
 
     def _forward(self, images: torch.Tensor) -> torch.Tensor:
         with torch.no_grad():
-            candidates: torch.Tensor = self._network(images.to(self._precision, memory_format=torch.channels_last))
+            candidates: torch.Tensor = self._network(from_bgr(images).to(self._precision))
         return candidates
 
     def _captured(self, example: torch.Tensor) -> Runner:

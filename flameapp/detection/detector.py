@@ -17,11 +17,12 @@ from flameapp.errors import WeightsError
 from flameapp.resources import WEIGHTS
 
 MAX_DETECTIONS = 100
+MAX_CANDIDATES = 1000  # weeding out overlaps is quadratic, and a half-trained network fires everywhere
 STRIDE = 32
 PADDING = 114
 NMS_IOU = 0.45
 
-Network = Callable[[np.ndarray], np.ndarray]  # (batch, RGB, height, width) to (batch, candidates, cx cy w h logits)
+Network = Callable[[np.ndarray], np.ndarray]  # a letterboxed BGR picture to (candidates, cx cy w h logits)
 
 
 class Detection(NamedTuple):
@@ -38,33 +39,40 @@ class Detector:
 
     def detect(self, bgr: np.ndarray, min_confidence: float) -> list[Detection]:
         """The boxes in the picture's own pixels, the most confident first."""
-        batch, scale = letterbox(bgr, self.side)
-        candidates = self._network(batch)[0]
+        padded, scale = letterbox(bgr, self.side)
+        candidates = self._network(padded)
         candidates = candidates[candidates[:, 4] > math.log(min_confidence / (1 - min_confidence))]
         if not len(candidates):
             return []
+        candidates = candidates[np.argsort(-candidates[:, 4])[:MAX_CANDIDATES]]
         rects = np.hstack([candidates[:, :2] - candidates[:, 2:4] / 2, candidates[:, 2:4]]) / scale
         chances = 0.5 + 0.5 * np.tanh(candidates[:, 4:] / 2)  # the sigmoid, in a form that cannot overflow
         classes = chances[:, 1:] if len(self.names) > 1 else np.ones_like(chances)
         scores, labels = chances[:, 0] * classes.max(1), classes.argmax(1)
+        kept = cv2.dnn.NMSBoxesBatched(rects.tolist(), scores.tolist(), labels.tolist(), min_confidence, NMS_IOU)
         found = []
-        for index in cv2.dnn.NMSBoxesBatched(rects.tolist(), scores.tolist(), labels.tolist(), min_confidence, NMS_IOU):
+        for index in kept[:MAX_DETECTIONS]:
             x, y, width, height = rects[index].tolist()
             box = Box.between(x, y, x + width, y + height) & Box.of(bgr)
             if box.area:
                 found.append(Detection(box, float(scores[index]), int(labels[index])))
-        return found[:MAX_DETECTIONS]
+        return found
 
 
 def letterbox(bgr: np.ndarray, side: int) -> tuple[np.ndarray, float]:
-    """A batch of one picture as the network takes it, and the scale that was applied."""
+    """The picture at a size that the network takes, and the scale that was applied."""
     scale = side / max(bgr.shape[:2])
     height, width = (max(1, round(length * scale)) for length in bgr.shape[:2])
     small = cv2.resize(bgr, (width, height), interpolation=cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR)
     padded = cv2.copyMakeBorder(
         small, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_CONSTANT, value=[PADDING] * 3
     )
-    return cv2.dnn.blobFromImage(padded, 1 / 255, swapRB=True), scale
+    return padded, scale
+
+
+def as_input(padded: np.ndarray) -> np.ndarray:
+    """A batch of this one picture, as RGB planes in 0..1."""
+    return cv2.dnn.blobFromImage(padded, 1 / 255, swapRB=True)
 
 
 def weights_path(weights: str) -> Path:
@@ -93,8 +101,8 @@ def load_detector(weights: str) -> Detector:
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise WeightsError(f"{path} is not an ONNX detector exported by flameapp") from error
 
-    def on_cpu(batch: np.ndarray) -> np.ndarray:
-        return np.asarray(session.run(["candidates"], {"image": batch})[0])
+    def on_cpu(padded: np.ndarray) -> np.ndarray:
+        return np.asarray(session.run(["candidates"], {"image": as_input(padded)})[0][0])
 
     return Detector(_on_gpu(path.with_suffix(".safetensors"), on_cpu) or on_cpu, names, side)
 
@@ -108,7 +116,7 @@ def _on_gpu(checkpoint: Path, reference: Network) -> Network | None:
         from flameapp.detection.cuda import TorchNetwork
 
         network = TorchNetwork(checkpoint)
-        probe = np.random.default_rng(0).random((1, 3, 2 * STRIDE, 2 * STRIDE), np.float32)
+        probe = np.random.default_rng(0).integers(0, 256, (2 * STRIDE, 2 * STRIDE, 3), np.uint8)
         return network if np.allclose(network(probe), reference(probe), rtol=0.05, atol=0.5) else None
     except (OSError, ImportError, RuntimeError, AssertionError, WeightsError):  # torch asserts if built without CUDA
         return None

@@ -14,6 +14,7 @@ from torch.utils.data import DataLoader, Dataset
 from flameapp.errors import DataError
 from flameapp.training.augment import training_picture
 from flameapp.training.data import Example, Labelled
+from flameapp.training.network import from_bgr
 from flameapp.training.recipes import Augmentation
 
 MAX_BOXES = 60  # a picture's largest
@@ -34,7 +35,7 @@ def stacked(pictures: Sequence[Labelled]) -> Batch:
 def on_device(batch: Batch, device: torch.device) -> tuple[Tensor, Tensor]:
     """With the images as the network takes them."""
     images, targets = (tensor.to(device, non_blocking=True) for tensor in batch)
-    return images.flip(3).permute(0, 3, 1, 2) / 255, targets
+    return from_bgr(images), targets
 
 
 @dataclass(frozen=True)

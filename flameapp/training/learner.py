@@ -2,6 +2,7 @@
 
 import copy
 import math
+import warnings
 from collections.abc import Callable
 
 import cv2
@@ -11,7 +12,7 @@ from torch import Tensor
 
 from flameapp.detection.detector import Detector
 from flameapp.errors import FlameappError
-from flameapp.training.network import Network
+from flameapp.training.network import Network, from_bgr
 from flameapp.training.recipes import Recipe
 
 WARM_UP_STEPS = 50
@@ -60,6 +61,7 @@ class Learner:
             if self._forward is None:
                 self._forward = self.network
                 if self.device.type == "cuda":  # or a step spends most of its time launching kernels
+                    warnings.filterwarnings("ignore", "The AccumulateGrad node")  # the graph has a stream of its own
                     self._forward = torch.cuda.make_graphed_callables(self.network, (images.clone(),))  # type: ignore[assignment]
             assert self._forward is not None
             return self._forward(images)
@@ -103,8 +105,8 @@ class Learner:
 
 
 def as_detector(network: Network) -> Detector:
-    def run(batch: np.ndarray) -> np.ndarray:
+    def run(padded: np.ndarray) -> np.ndarray:
         with torch.no_grad():
-            return np.asarray(network(torch.from_numpy(batch).to(network.anchors.device)).cpu())
+            return np.asarray(network(from_bgr(torch.from_numpy(padded[None]).to(network.anchors.device)))[0].cpu())
 
     return Detector(run, network.spec.names, network.spec.side)

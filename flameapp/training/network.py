@@ -44,6 +44,11 @@ class Network(nn.Module):
         return torch.cat([centre, box[..., 2:] ** 2 * anchors, raw[..., 4:]], -1).flatten(1, 2)
 
 
+def from_bgr(pictures: Tensor) -> Tensor:
+    """A batch of pictures as OpenCV holds them, to what a network takes. Bytes reach a GPU sooner than floats."""
+    return pictures.flip(3).permute(0, 3, 1, 2) / 255
+
+
 def cells(h: int, w: int, device: torch.device) -> Tensor:
     """The (x, y) of every grid cell, row by row."""
     ys, xs = torch.meshgrid(torch.arange(h, device=device), torch.arange(w, device=device), indexing="ij")

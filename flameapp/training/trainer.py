@@ -26,7 +26,8 @@ from flameapp.training.metrics import evaluate
 from flameapp.training.network import Network
 from flameapp.training.recipes import FURNACE, Augmentation, Recipe
 
-CHECKS = 20  # how often a run is validated and saved
+CHECKS = 20  # how often a run is validated and saved, at most
+WORK_PER_CHECK = 5  # and it trains at least this many times as long as it validates
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Plan:
     start: str | None = None  # weights to start from
     keep: float = 0.0  # the share of the starting weights that is blended back in at the end
     furnace: bool = False
-    minutes: float | None = None  # of processor time; ends the run, and paces the schedule, in place of the epochs
+    minutes: float | None = None  # of the processor or the GPU; paces and ends the run in place of the epochs
     target: float | None = None  # ends the run at this AP50 on the val split
     seed: int = 0
 
@@ -70,12 +71,14 @@ def train(
     checks = _restore(learner, plan, state_file) if resume else []
     prior = priors(learner.network.anchors, *batches.size)
     total_steps = math.ceil(recipe.epochs * len(examples) / recipe.batch)
-    began = time.process_time() - (60 * checks[-1].minutes if checks else 0)
+    clock = time.monotonic if learner.device.type == "cuda" else time.process_time
+    began = clock() - (60 * checks[-1].minutes if checks else 0)
 
     def progress() -> float:
-        return (time.process_time() - began) / 60 / plan.minutes if plan.minutes else learner.steps / total_steps
+        return (clock() - began) / 60 / plan.minutes if plan.minutes else learner.steps / total_steps
 
     losses: list[float] = []
+    checked, next_check_s = int(progress() * CHECKS), 0.0
     with closing(batches.from_step(learner.steps, learner.device)) as coming:
         while (done := progress()) < 1 and not (plan.target and checks and checks[-1].val_ap50 >= plan.target):
             images, targets = next(coming)
@@ -84,14 +87,17 @@ def train(
             if not math.isfinite(losses[-1]):
                 raise DataError(f"training diverged at step {learner.steps}; try a lower --rate")
             on_step(min(1, progress()))
-            if int(progress() * CHECKS) > len(checks):
+            now_s = clock()
+            if progress() >= 1 or (int(progress() * CHECKS) > checked and now_s >= next_check_s):
                 score = evaluate(as_detector(learner.average), validation).map50
-                epoch, minutes = learner.steps * recipe.batch / len(examples), (time.process_time() - began) / 60
+                epoch, minutes = learner.steps * recipe.batch / len(examples), (clock() - began) / 60
                 checks.append(Check(learner.steps, epoch, minutes, float(np.mean(losses)), score))
                 losses.clear()
                 write_tensors(learner.state(), {"plan": _plan_text(plan), "checks": json.dumps(checks)}, state_file)
                 _write_curves(checks, out)
                 on_check(checks[-1])
+                checked = int(progress() * CHECKS)
+                next_check_s = now_s + (1 + WORK_PER_CHECK) * (clock() - now_s)
     final = learner.average.cpu()
     for trained, original in zip(final.state_dict().values(), start.state_dict().values(), strict=True):
         if trained.is_floating_point():

@@ -14,6 +14,7 @@ from flameapp.resources import WEIGHTS
 from flameapp.training.blocks import Carafe, Dcnv4
 from flameapp.training.checkpoint import build_network, load_network
 from flameapp.training.export import export_onnx
+from flameapp.training.network import from_bgr
 from flameapp.training.recipes import RECIPES
 
 
@@ -77,10 +78,10 @@ def test_each_recipe_exports_with_free_sides_and_matching_outputs(recipe, tmp_pa
 
 def test_the_batching_of_the_gpu_path_gives_each_thread_its_own_answer():
     batching, network = TorchNetwork(WEIGHTS / "flame.safetensors", "cpu"), load_network("flame")
-    pictures = [torch.rand(1, 3, 64, 64 + 32 * (number % 5 == 0)) for number in range(16)]
+    pictures = [torch.randint(256, (64, 64 + 32 * (number % 5 == 0), 3), dtype=torch.uint8) for number in range(16)]
     with ThreadPoolExecutor(6) as pool:
         for picture, answer in zip(pictures, pool.map(lambda p: batching(p.numpy()), pictures), strict=True):
-            assert np.allclose(answer, network(picture).numpy(), atol=1e-2)
+            assert np.allclose(answer, network(from_bgr(picture[None]))[0].numpy(), atol=1e-2)
 
 
 def test_a_pickle_is_refused(tmp_path):
