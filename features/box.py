@@ -55,9 +55,16 @@ class Box(NamedTuple):
         return Box.between(self.x * fx, self.y * fy, self.right * fx, self.bottom * fy)
 
     def iou(self, other: "Box") -> float:
-        shared = (self & other).area
+        shared = self._shared_area(other)
         return shared / max(1, self.area + other.area - shared)
 
     def overlap(self, other: "Box") -> float:
         """The share of the smaller box that lies in the larger."""
-        return (self & other).area / max(1, min(self.area, other.area))
+        return self._shared_area(other) / max(1, min(self.area, other.area))
+
+    def _shared_area(self, other: "Box") -> int:
+        """Each of many flames is compared with every other, and most pairs lie apart."""
+        (x, y, width, height), (x2, y2, width2, height2) = self, other
+        if x >= x2 + width2 or x2 >= x + width or y >= y2 + height2 or y2 >= y + height:
+            return 0
+        return (self & other).area

@@ -75,7 +75,7 @@ def _white_core(pale: np.ndarray, value: np.ndarray, coloured: np.ndarray, inner
 def _threshold(level: np.ndarray, inner: Box, contrast: float, step: int) -> float:
     """Between the rim's level and the box's peak, so that it follows the exposure and leaves out a lit wall."""
     inside = histogram(level[inner.slices], step)
-    rim = (histogram(level, step) - inside).clip(0)
+    rim = np.maximum(histogram(level, step) - inside, 0)
     peak = quantile(inside, 0.98)
     background = _upper_middle(rim) if rim.sum() > 0.1 * inside.sum() else 0
     return min(background + contrast * (peak - background), 0.9 * peak)
@@ -84,7 +84,7 @@ def _threshold(level: np.ndarray, inner: Box, contrast: float, step: int) -> flo
 def _upper_middle(counts: np.ndarray) -> float:
     """The mean of the 35th to 80th percentile. A single percentile would jump when the pixels are of two kinds."""
     total = counts.cumsum()
-    return float(total.searchsorted(_UPPER_MIDDLE * total[-1]).mean())
+    return float(total.searchsorted(_UPPER_MIDDLE * total[-1]).sum()) / len(_UPPER_MIDDLE)
 
 
 @cache

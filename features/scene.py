@@ -10,6 +10,7 @@ from features.levels import histogram, quantile
 from features.mask import CLIPPED_LEVEL
 
 FLAT_TOLERANCE = 1  # grey levels
+LIT_LEVEL = 100
 CARD_BACKGROUND = 0.75  # at least this share of a "no video" card is one flat colour
 
 
@@ -29,10 +30,14 @@ def measure_look(grey: np.ndarray, thumbnail: np.ndarray) -> Look:
     return Look(level, _detail(thumbnail), float(1 - total[CLIPPED_LEVEL - 1]), blank)
 
 
+def _unlettered(image: np.ndarray) -> np.ndarray:
+    """Without the top and bottom, where recorders burn in their clock and the camera's name."""
+    rim = len(image) // 6
+    return image[rim : len(image) - rim]
+
+
 def _detail(thumbnail: np.ndarray) -> float:
-    """Leaves out the top and bottom, where recorders burn in their clock and the camera's name."""
-    rim = len(thumbnail) // 6
-    middle = cv2.blur(thumbnail[rim : len(thumbnail) - rim], (2, 2))
+    middle = cv2.blur(_unlettered(thumbnail), (2, 2))
     edges = cv2.absdiff(middle, cv2.blur(middle, (5, 5)))  # fume has slopes, but no edges
     return quantile(histogram(edges), 0.995)
 
@@ -60,9 +65,12 @@ def _only_lettering(grey: np.ndarray, background: int) -> bool:
 
 
 def is_colourless(bgr: np.ndarray) -> bool:
-    """True of a monochrome camera, or one in night mode."""
+    """True of a monochrome camera, or one in night mode, even under a recorder's coloured lettering."""
     blue, _, red = cv2.split(np.ascontiguousarray(bgr[::6, ::6]))
-    return cv2.minMaxLoc(cv2.absdiff(red, blue))[1] <= 14
+    tint = cv2.absdiff(red, blue)
+    # A dark middle has no colour on any camera, so only a lit one can speak for the whole picture.
+    judged = _unlettered(tint) if cv2.minMaxLoc(_unlettered(red))[1] >= LIT_LEVEL else tint
+    return cv2.minMaxLoc(judged)[1] <= 14
 
 
 def changed_share(before: np.ndarray, after: np.ndarray, levels: int, mask: np.ndarray | None = None) -> float:

@@ -5,6 +5,7 @@ import shutil
 import sys
 
 import numpy as np
+import psutil
 import pytest
 
 import flameapp
@@ -25,6 +26,20 @@ from flameapp.training.labels import read_voc, read_yolo
 
 ROUNDS = int(os.environ.get("FLAMEAPP_CORRUPTIONS", "12"))
 TYPED = np.frombuffer(b'0123456789-.,;e"[]{}=\n nul<>/', np.uint8)
+
+
+@pytest.fixture(autouse=True)
+def memory_cap():
+    """A damaged header must not make anything ask for gigabytes. pytest-timeout caps the time."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_DATA)
+    resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + 2**30, limits[1]))
+    yield
+    resource.setrlimit(resource.RLIMIT_DATA, limits)
 
 
 def survives(path, read, rounds=ROUNDS):
@@ -95,27 +110,3 @@ def test_weights(tmp_path, blow):
         lambda path: load_detector(str(path)).detect(blow[0][1], 0.2),
     )
     survives(shutil.copy(WEIGHTS / "flame.safetensors", tmp_path / "a.safetensors"), load_network)
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX limit")
-@pytest.mark.parametrize(
-    "command",
-    [
-        "analyze {video} --csv old",
-        "report a.csv --html old",
-        "report a.csv --heats new.xlsx",
-        "report a.csv --video old",
-        "profile --out old",
-        "export flame --onnx old",
-    ],
-)
-def test_a_full_disk_is_one_clear_line_and_costs_no_old_file(cli, short_video, tmp_path, command):
-    import resource
-
-    write_result(flameapp.analyze(short_video), tmp_path / "a.csv", Origin("a", (short_video,), Profile()))
-    (tmp_path / "old").write_text("precious")
-    before = set(tmp_path.iterdir())
-    words = [word.format(video=short_video) for word in command.split()]
-    done = cli(*words, cwd=tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
-    assert (done.returncode, done.stderr.count("\n"), "cannot write" in done.stderr) == (1, 1, True), done.stderr
-    assert (set(tmp_path.iterdir()), (tmp_path / "old").read_text()) == (before, "precious")

@@ -1,6 +1,7 @@
 """The one path from a frame to its record, for files and live feeds alike."""
 
 import math
+from concurrent.futures import Future
 from datetime import datetime
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ class Prepared(NamedTuple):
 
 
 class Analyser:
-    """`due` and `finish` take the frames in order. `prepare` holds no state, so any thread may run it."""
+    """`due` and `finish` take the frames in order. `prepare` and `detect` may run on any thread."""
 
     def __init__(self, profile: Profile, detect_every: int | None = None, still: bool = False) -> None:
         self.profile = profile
@@ -68,15 +69,20 @@ class Analyser:
         view = view_of(frame.size, self.profile.zones)
         picture = view.picture(frame)
         heads = self._safety.count(frame) if self._safety and due.heads else None
-        return Prepared(*stamps, view, picture, self._detect(picture) if due.flames else None, heads)
+        return Prepared(*stamps, view, picture, self.detect(picture) if due.flames else None, heads)
 
-    def _detect(self, picture: np.ndarray) -> list[Detection]:
+    def detect(self, picture: np.ndarray) -> list[Detection]:
         if self._detector is None:
             return []
         found = self._detector.detect(picture, min(MIN_VOTE, self.profile.detector.confidence))
         return [detection for detection in found if detection.label in self._flame_labels]
 
-    def finish(self, prepared: Prepared) -> Record:
+    def expects_a_look(self, time_s: float) -> bool:
+        """Whether `finish` would add a look at this time, if nothing changed until then."""
+        return not self._detect_every and self._measurer is not None and self._measurer.wants_a_look(time_s)
+
+    def finish(self, prepared: Prepared, early: Future[list[Detection]] | None = None) -> Record:
+        """`early` is a look at this frame that was begun in case it is wanted."""
         index, time_s, timestamp, landmark, view, picture, detections, bare_heads = prepared
         measures = Measures()
         flames: tuple[Flame, ...] = ()
@@ -87,8 +93,8 @@ class Analyser:
             after_gap = interval_s > max(2.0, 5 * self._interval_s)
             if self._measurer is None or self._measurer.view.source_size != view.source_size or after_gap:
                 self._measurer = Measurer(self.profile, view)
-            if detections is None and not self._detect_every and self._measurer.wants_a_look(time_s):
-                detections = self._detect(picture)
+            if detections is None and self.expects_a_look(time_s):
+                detections = early.result() if early else self.detect(picture)
             measures, flames = self._measurer.measure(time_s, picture, detections)
             if self._safety is not None:
                 self._bare_heads = self._bare_heads if bare_heads is None else bare_heads

@@ -156,8 +156,9 @@ class Measurer:
 
         def boxed(candidate: Candidate) -> bool:
             region, least = candidate.region, self._profile.detector.confidence
-            followed = region.support >= FAINT_SUPPORT and any(region.box.iou(m.box) > 0.3 for m in self._counted)
-            return followed or region.confidence >= least or not region.support < least
+            if region.confidence >= least or not region.support < least:
+                return True
+            return region.support >= FAINT_SUPPORT and any(region.box.iou(m.box) > 0.3 for m in self._counted)
 
         counted = [candidate for candidate in candidates if boxed(candidate)]
         if lead is not None and not boxed(lead) and lead.lively:

@@ -3,18 +3,22 @@
 import os
 import queue
 import threading
-from collections.abc import Generator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing, suppress
+from itertools import islice
 
 import cv2
 
 from flameapp.analysis.analyser import Analyser, Prepared
 from flameapp.analysis.profile import Profile
 from flameapp.analysis.record import Record
+from flameapp.detection.detector import Detection
 from flameapp.sources.base import Source
 
 MAX_WORKERS = 6  # past this the one measuring thread is the limit
+LOOK_AHEAD = 6  # frames
 
 
 def analyse(
@@ -31,7 +35,16 @@ def _records(source: Source, analyser: Analyser, threads: int) -> Generator[Reco
             yield from map(analyser, frames)
         return
     workers = min(threads, MAX_WORKERS)
-    ahead: queue.Queue[Future[Prepared] | BaseException | None] = queue.Queue(2 * workers + 2)
+    with (
+        ThreadPoolExecutor(workers, "prepare") as pool,
+        closing(_preparing(source, analyser, pool, 2 * workers + 2)) as coming,
+    ):
+        yield from _finished(coming, analyser, pool)
+
+
+def _preparing(source: Source, analyser: Analyser, pool: Executor, depth: int) -> Generator[Future[Prepared]]:
+    """Decodes on a thread of its own. The source's error comes as the last future."""
+    ahead: queue.Queue[Future[Prepared] | None] = queue.Queue(depth)
     stop = threading.Event()
 
     def read() -> None:
@@ -41,21 +54,41 @@ def _records(source: Source, analyser: Analyser, threads: int) -> Generator[Reco
                     if stop.is_set():
                         return
                     ahead.put(pool.submit(analyser.prepare, frame, analyser.due(frame)))
-            ahead.put(None)
         except BaseException as error:
-            ahead.put(error)
+            failed: Future[Prepared] = Future()
+            failed.set_exception(error)
+            ahead.put(failed)
+        ahead.put(None)
 
-    with ThreadPoolExecutor(workers, "prepare") as pool:
-        reader = threading.Thread(target=read, name="read", daemon=True)
-        reader.start()
-        try:
-            while (item := ahead.get()) is not None:
-                if isinstance(item, BaseException):
-                    raise item
-                yield analyser.finish(item.result())
-        finally:
-            stop.set()
-            while reader.is_alive():
-                with suppress(queue.Empty):
-                    ahead.get_nowait()
-                reader.join(0.005)
+    reader = threading.Thread(target=read, name="read", daemon=True)
+    reader.start()
+    try:
+        yield from iter(ahead.get, None)
+    finally:
+        stop.set()
+        while reader.is_alive():
+            with suppress(queue.Empty):
+                ahead.get_nowait()
+            reader.join(0.005)
+
+
+def _finished(coming: Iterator[Future[Prepared]], analyser: Analyser, pool: Executor) -> Iterator[Record]:
+    """While the frames before it are measured, the next look that the scene calls for runs on another core."""
+    waiting: deque[Future[Prepared]] = deque()
+    early: dict[int, Future[list[Detection]]] = {}
+    while True:
+        waiting.extend(islice(coming, LOOK_AHEAD - len(waiting)))
+        if not waiting:
+            return
+        prepared = waiting.popleft().result()
+        record = analyser.finish(prepared, early.pop(prepared.frame, None))
+        for future in () if early else waiting:
+            if not future.done() or future.exception():
+                break
+            later = future.result()
+            if later.picture is None or later.detections is not None:
+                break
+            if analyser.expects_a_look(later.time_s):
+                early[later.frame] = pool.submit(analyser.detect, later.picture)
+                break
+        yield record

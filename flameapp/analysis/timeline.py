@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, timezone
+from typing import Self
 
 import numpy as np
 
@@ -12,10 +13,17 @@ from flameapp.sources.frame import Landmark
 
 STATES, REASONS = tuple(State), tuple(Reason)
 STATE_NUMBERS = {state: number for number, state in enumerate(STATES)}
-_REASON_NUMBERS = {reason: number for number, reason in enumerate(REASONS)}
+REASON_NUMBERS = {reason: number for number, reason in enumerate(REASONS)}
 _LEADING = ("frame", "time_s", "unix_s", "utc_offset_s", "state", "reason", "stability", "flames_end")
 _COLUMNS = {name: number for number, name in enumerate(_LEADING + Measures._fields)}
-_CHUNK = 4096
+_CHUNK = 1024
+
+Columns = dict[str, np.ndarray]
+
+
+def clock_of(stamp: datetime | None) -> tuple[float, float]:
+    """The columns `unix_s` and `utc_offset_s`."""
+    return (stamp.timestamp(), (stamp.utcoffset() or timedelta()).total_seconds()) if stamp else (math.nan, math.nan)
 
 
 class Timeline:
@@ -28,6 +36,21 @@ class Timeline:
         self._landmarks_by_frame: dict[int, Landmark] = {}
         self.landmarks: list[Landmark] = []
 
+    @classmethod
+    def of(cls, columns: Columns, boxes: np.ndarray, landmarks: list[Landmark]) -> Self:
+        """Takes the columns over. Each row of `boxes` is a frame's number and one of its flames."""
+        boxes = boxes[boxes[:, 0].argsort(kind="stable")]
+        first, last = (boxes[:, 0].searchsorted(columns["frame"], side) for side in ("left", "right"))  # type: ignore[call-overload]
+        ends = columns["flames_end"] = (last - first).cumsum()
+        timeline = cls()
+        timeline._count, timeline._flame_count = len(ends), int(ends[-1])
+        timeline._rows = np.empty((len(_COLUMNS), len(ends)))
+        for name, number in _COLUMNS.items():
+            timeline._rows[number] = columns.pop(name)
+        timeline._flames = boxes[np.repeat(last - ends, last - first) + np.arange(ends[-1]), 1:]
+        timeline.landmarks, timeline._landmarks_by_frame = landmarks, {mark.frame: mark for mark in landmarks}
+        return timeline
+
     def __len__(self) -> int:
         return self._count
 
@@ -39,9 +62,8 @@ class Timeline:
             self._flames = _doubled(self._flames, 0)
         if record.flames:
             self._flames[self._flame_count : end] = record.flames
-        stamp = record.timestamp
-        clock = (stamp.timestamp(), (stamp.utcoffset() or timedelta()).total_seconds()) if stamp else (math.nan,) * 2
-        verdict = STATE_NUMBERS[record.state], _REASON_NUMBERS[record.reason], record.stability
+        clock = clock_of(record.timestamp)
+        verdict = STATE_NUMBERS[record.state], REASON_NUMBERS[record.reason], record.stability
         self._rows[:, self._count] = (record.frame, record.time_s, *clock, *verdict, end, *record.measures)
         if record.landmark is not None:
             self.landmarks.append(record.landmark)
@@ -108,8 +130,8 @@ class Timeline:
     def set_start(self, start: datetime) -> None:
         """Gives every row the time of day that follows from the first row's."""
         times = self.column("time_s")
-        self.column("unix_s")[:] = start.timestamp() + times - times[:1]
-        self.column("utc_offset_s")[:] = (start.utcoffset() or timedelta()).total_seconds()
+        unix_s, self.column("utc_offset_s")[:] = clock_of(start)
+        self.column("unix_s")[:] = unix_s + times - times[:1]
 
     def thinned(self, rows: np.ndarray) -> "Timeline":
         """A copy of only these rows, without their boxes."""
@@ -132,11 +154,13 @@ class Timeline:
             measures = map(Measures._make, chunk[len(_LEADING) :].T.tolist())
             verdicts = map(judge, chunk[_COLUMNS["time_s"]].tolist(), measures)
             numbers = [
-                (STATE_NUMBERS[state], _REASON_NUMBERS[reason], stability) for state, reason, stability in verdicts
+                (STATE_NUMBERS[state], REASON_NUMBERS[reason], stability) for state, reason, stability in verdicts
             ]
             chunk[_COLUMNS["state"] : _COLUMNS["stability"] + 1] = np.array(numbers).T
         return copy
 
 
 def _doubled(array: np.ndarray, axis: int) -> np.ndarray:
-    return np.concatenate([array, np.empty_like(array)], axis)
+    more = list(array.shape)
+    more[axis] = max(1, more[axis])
+    return np.concatenate([array, np.empty(more)], axis)

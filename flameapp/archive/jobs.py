@@ -1,18 +1,16 @@
 """One job for each recording: where its result goes, whether it is done, and doing it."""
 
 import hashlib
-import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from flameapp.analysis.pipeline import analyse
 from flameapp.analysis.profile import Profile
 from flameapp.errors import FlameappError
-from flameapp.outputs.companion import Origin, companion_of
-from flameapp.outputs.files import clear_drafts
+from flameapp.outputs.companion import Origin, read_ends
 from flameapp.outputs.result import write_result
 from flameapp.sources.images import IMAGE_SUFFIXES
 from flameapp.sources.opening import VIDEO_SUFFIXES, open_recording
@@ -39,7 +37,7 @@ def plan(paths: Sequence[Path], out: Path, profile: Profile, detect_every: int |
     for source, place in dict(pair for path in paths for pair in _recordings(path.absolute())).items():
         csv = out / place.with_suffix(".csv")
         apart = csv.with_stem(f"{csv.stem}-{hashlib.sha256(os.fsencode(source)).hexdigest()[:8]}")
-        owner = _ends(csv)[0].get("paths")
+        owner = read_ends(csv)[0].get("paths")
         if apart.exists() or str(csv).lower() in taken or (csv.exists() and owner != [str(source)]):
             csv = apart
         taken.add(str(csv).lower())
@@ -61,20 +59,11 @@ def _recordings(path: Path) -> Iterator[tuple[Path, Path]]:
             yield Path(folder), Path(folder).relative_to(path) / f"{Path(folder).resolve().name}.frames"
 
 
-def _ends(csv: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The first and last line of a result's companion; empty if it cannot be read."""
-    with suppress(OSError, ValueError, TypeError, IndexError), companion_of(csv).open("rb") as file:
-        header = json.loads(file.readline())
-        file.seek(max(0, file.seek(0, os.SEEK_END) - 8192))
-        return dict(header), dict(json.loads(file.read().splitlines()[-1]))
-    return {}, {}
-
-
 def already_done(job: Job) -> Outcome | None:
-    header, footer = _ends(job.csv)
+    header, footer = read_ends(job.csv)
     if not (job.csv.is_file() and "tally" in footer):
         return None
-    wanted = job.origin.header()  # only now, since it hashes the weights
+    wanted = job.origin.header()
     if any(header.get(key) != wanted[key] for key in _SETTINGS):
         return None
     return Outcome(job, "skipped" if footer["complete"] else "damaged", footer["fault"] or "", footer["tally"])
@@ -83,8 +72,6 @@ def already_done(job: Job) -> Outcome | None:
 def run_job(job: Job, threads: int = 1) -> Outcome:
     """Never raises for a bad file, and may safely run again after a worker was killed in the middle of it."""
     csv, origin = job
-    for target in (csv, companion_of(csv)):
-        clear_drafts(target)
     try:
         source = open_recording(origin.paths, origin.fps, threads)
         with closing(analyse(source, origin.profile, origin.detect_every, threads)) as records:

@@ -48,15 +48,23 @@ def evaluate(
 def export(
     weights: Annotated[str, typer.Argument(metavar="FILE_OR_NAME", help="A safetensors file, or shipped weights.")],
     onnx: Annotated[Path, typer.Option(metavar="FILE", help="Where the ONNX file goes.")],
+    int8: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="Make it quicker, in int8 measured on this folder's images.")
+    ] = None,
 ) -> None:
     """Turn safetensors weights into ONNX, which analysis on a CPU runs."""
     require_torch()
     from flameapp.outputs.files import replacing
     from flameapp.training.checkpoint import checkpoint_path, load_network
+    from flameapp.training.data import Dataset
     from flameapp.training.export import export_onnx
+    from flameapp.training.quantize import quantize
 
+    network, examples = load_network(weights), int8 and Dataset(int8, need_boxes=False).split("train")
     with replacing(onnx, [checkpoint_path(weights)]) as draft:
-        export_onnx(load_network(weights), draft)
+        export_onnx(network, draft)
+        if examples:
+            quantize(draft, examples, network.spec.side)
     print(f"Wrote {onnx}")
 
 

@@ -18,6 +18,7 @@ from flameapp.resources import WEIGHTS
 
 MAX_DETECTIONS = 100
 MAX_CANDIDATES = 1000  # weeding out overlaps is quadratic, and a half-trained network fires everywhere
+MAX_SIDE = 1280
 STRIDE = 32
 PADDING = 114
 NMS_IOU = 0.45
@@ -42,6 +43,7 @@ class Detector:
         padded, scale = letterbox(bgr, self.side)
         candidates = self._network(padded)
         candidates = candidates[candidates[:, 4] > math.log(min_confidence / (1 - min_confidence))]
+        candidates = candidates[np.isfinite(candidates).all(1)]  # damaged weights give anything
         if not len(candidates):
             return []
         candidates = candidates[np.argsort(-candidates[:, 4])[:MAX_CANDIDATES]]
@@ -93,11 +95,14 @@ def load_detector(weights: str) -> Detector:
     # One thread a call beats one call on all cores, and gives the same numbers on every machine size.
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
+    options.add_session_config_entry("session.disable_quant_qdq", "1")  # that pass would split each int8 SiLU in two
     try:
         session = onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
-        session.run(["candidates"], {"image": np.zeros((1, 3, STRIDE, STRIDE), np.float32)})
+        fields = session.run(["candidates"], {"image": np.zeros((1, 3, STRIDE, STRIDE), np.float32)})[0].shape[2]
         facts = session.get_modelmeta().custom_metadata_map
-        names, side = json.loads(facts["names"]), int(facts["side"])
+        names, side = [str(name) for name in json.loads(facts["names"])], int(facts["side"])
+        if not (STRIDE <= side <= MAX_SIDE and fields == 5 + len(names) * (len(names) > 1)):
+            raise ValueError("its description does not fit it")
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise WeightsError(f"{path} is not an ONNX detector exported by flameapp") from error
 
@@ -117,6 +122,7 @@ def _on_gpu(checkpoint: Path, reference: Network) -> Network | None:
 
         network = TorchNetwork(checkpoint)
         probe = np.random.default_rng(0).integers(0, 256, (2 * STRIDE, 2 * STRIDE, 3), np.uint8)
-        return network if np.allclose(network(probe), reference(probe), rtol=0.05, atol=0.5) else None
+        ours, theirs = network(probe)[:, 4], reference(probe)[:, 4]
+        return network if np.abs(ours - theirs).mean() < 0.3 * theirs.std() else None  # int8 differs a little
     except (OSError, ImportError, RuntimeError, AssertionError, WeightsError):  # torch asserts if built without CUDA
         return None

@@ -38,9 +38,14 @@ class JobBar(QFrame):
     def busy(self) -> bool:
         return self._thread is not None
 
-    def start(self, title: str, work: Work) -> None:
+    def is_in_the_way(self) -> bool:
+        """If a job is running, this also tells the user which."""
         if self.busy:
             self._notice.say(tr("Wait for this to finish, or cancel it: {}").format(self.title.text()), fault=True)
+        return self.busy
+
+    def start(self, title: str, work: Work) -> None:
+        if self.is_in_the_way():
             return
         self._share, self._cancelled = 0.0, False
         self.title.setText(title)

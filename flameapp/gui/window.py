@@ -76,8 +76,7 @@ class Window(QMainWindow):
 
     def set_language(self, language: str) -> None:
         """The widgets are made afresh; what is open goes on."""
-        if self.jobs.busy or self.training.busy:
-            self.notice.say(tr("Wait for this to finish, or cancel it: {}").format(tr("Language")), fault=True)
+        if self.jobs.is_in_the_way() or self.training.is_in_the_way():
             return
         self.desk.preferences.set_text("language", language)
         switch_language(language)

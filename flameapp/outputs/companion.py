@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import os
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
@@ -16,6 +19,7 @@ from flameapp.sources.images import IMAGE_SUFFIXES, files_in
 from flameapp.sources.opening import VIDEO_SUFFIXES
 
 FORMAT = 1
+_VERSION = version("flameapp")
 
 
 def companion_of(csv: Path) -> Path:
@@ -66,9 +70,29 @@ class Origin:
         }
 
     def _makers(self) -> dict[str, Any]:
-        detector = self.profile.detector
-        digest = hashlib.sha256(weights_path(detector.weights).read_bytes()).hexdigest() if detector.enabled else None
-        return {"flameapp": version("flameapp"), "weights_sha256": digest, "stamps": self.stamps()}
+        weights = weights_path(self.profile.detector.weights) if self.profile.detector.enabled else None
+        digest = weights and _sha256(weights.absolute(), weights.stat().st_mtime_ns)
+        return {"flameapp": _VERSION, "weights_sha256": digest, "stamps": self.stamps()}
+
+    def made(self, header: dict[str, Any]) -> bool:
+        """Whether the result with this header is of the same source, even one that has been moved since."""
+        own = self.header()
+        return header.get("source") == self.name and any(header.get(key) == own[key] for key in ("paths", "stamps"))
+
+
+@lru_cache(maxsize=4)  # an archive asks once for each of its files
+def _sha256(path: Path, changed_ns: int) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def read_ends(csv: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The first and last line of a result's companion. Each is empty if it is no object."""
+    header: dict[str, Any] = {}
+    with suppress(OSError, ValueError, TypeError, IndexError), companion_of(csv).open("rb") as file:
+        header = dict(json.loads(file.readline()))
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 8192))
+        return header, dict(json.loads(file.read().splitlines()[-1]))
+    return header, {}
 
 
 def json_line(value: object) -> str:

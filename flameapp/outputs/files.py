@@ -6,7 +6,7 @@ import secrets
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -46,16 +46,19 @@ def _draft_prefix(target: Path) -> str:
     return f"{target.stem[:40]}.{zlib.crc32(os.fsencode(target.name)):08x}-"
 
 
-def clear_drafts(target: Path) -> None:
-    """Removes what a killed process left of its attempts at this target."""
-    for draft in target.parent.glob(f"{glob.escape(_draft_prefix(target))}*.unfinished*"):
-        draft.unlink(missing_ok=True)
+def sync(draft: Path) -> None:
+    """Before it is published, or a power cut could leave an empty file in place of the old one."""
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def publish(draft: Path, target: Path) -> None:
-    with draft.open("ab") as file:
-        os.fsync(file.fileno())  # or a power cut could leave an empty file in place of the old one
-    draft.replace(target.resolve())
+    """Also removes what killed processes left of their attempts at this target."""
+    real = target.resolve()
+    draft.replace(real)
+    for abandoned in real.parent.glob(f"{glob.escape(_draft_prefix(real))}*.unfinished*"):
+        with suppress(OSError):
+            abandoned.unlink()
 
 
 @contextmanager
@@ -66,6 +69,7 @@ def replacing(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         draft = draft_of(target)
         try:
             yield draft
+            sync(draft)
             publish(draft, target)
         finally:
             draft.unlink(missing_ok=True)

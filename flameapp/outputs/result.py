@@ -8,8 +8,10 @@ from typing import NamedTuple
 from flameapp.analysis.record import Record
 from flameapp.analysis.tally import Tally
 from flameapp.errors import DamagedSourceError, OutputError
-from flameapp.outputs.companion import Origin, companion_line, companion_of, json_line
-from flameapp.outputs.files import check_target, draft_of, publish, reported, unused
+from flameapp.outputs.companion import Origin, companion_line, companion_of, json_line, read_ends
+from flameapp.outputs.events import events_of
+from flameapp.outputs.files import check_target, draft_of, publish, reported, sync, unused
+from flameapp.outputs.heat_files import edits_of
 from flameapp.outputs.rows import BOX_HEADER, ENCODING, FRAME_HEADER, box_lines, frame_line
 
 
@@ -47,8 +49,8 @@ def write_result(
 ) -> Written:
     """Existing files are replaced only by a whole result.
 
-    The rows of a damaged file get the asked name if it is free. Otherwise, and after Ctrl-C, they are kept as
-    `NAME.partial.csv`. Any other error leaves nothing behind.
+    The rows of a damaged file get the asked name if it is free, or holds that file up to the same fault. Otherwise,
+    and after Ctrl-C, they are kept as `NAME.partial.csv`. Any other error leaves nothing behind.
     """
     inputs = [*inputs, *origin.files()]
     check_target(csv, ())
@@ -80,9 +82,17 @@ def write_result(
             files[1].write(
                 json_line({"complete": fault is None, "fault": str(fault or "") or None, "tally": tally.summary()})
             )
-        if isinstance(fault, KeyboardInterrupt) or (fault and (csv.exists() or (boxes and boxes.exists()))):
+        for draft in drafts:  # all before any is published, so that the files of a result change together
+            sync(draft)
+        header, footer = read_ends(csv)
+        same_source = origin.made(header)
+        no_better = same_source and footer.get("fault") == str(fault)
+        taken = (csv.exists() and not no_better) or (boxes and boxes.exists())
+        if isinstance(fault, KeyboardInterrupt) or (fault and taken):
             csv = _partial(csv)
             parts = result_parts(csv, origin, boxes and _partial(boxes))
+        elif header and not same_source:
+            _set_aside_notes(csv)
         for part, draft in zip(parts, drafts, strict=True):
             try:
                 publish(draft, part.target)
@@ -94,6 +104,13 @@ def write_result(
 
 def _partial(path: Path) -> Path:
     return unused(path.with_stem(f"{path.stem}.partial"))
+
+
+def _set_aside_notes(csv: Path) -> None:
+    """The heat numbers and alarms of the result that had this name would be read as the new one's."""
+    for path in (edits_of(csv), events_of(csv)):
+        if path.is_file():
+            path.rename(unused(path.with_stem(f"{path.stem}.old")))
 
 
 def _remove(path: Path) -> None:
