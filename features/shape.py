@@ -52,6 +52,5 @@ def _corner_indices(points: np.ndarray, angle: float) -> np.ndarray:
     tips = np.flatnonzero(((turns == sharpest) & (turns > math.radians(180 - angle)))[reach:-reach])
     if len(tips) < 2:
         return tips
-    return tips[
-        (tips - tips.take(np.arange(-1, len(tips) - 1))) % count > reach
-    ]  # of two equally sharp neighbours, one
+    earlier = tips.take(np.arange(-1, len(tips) - 1))
+    return tips[(tips - earlier) % count > reach]  # of two equally sharp neighbours, one

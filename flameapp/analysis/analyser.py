@@ -5,8 +5,10 @@ from concurrent.futures import Future
 from datetime import datetime
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
+from features.scene import is_colourless
 from flameapp.analysis.measurer import Measurer
 from flameapp.analysis.profile import Profile
 from flameapp.analysis.record import Flame, Measures, Record
@@ -74,6 +76,8 @@ class Analyser:
     def detect(self, picture: np.ndarray) -> list[Detection]:
         if self._detector is None:
             return []
+        if is_colourless(picture):  # or a recorder's red lettering would outshine a grey flame
+            picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
         found = self._detector.detect(picture, min(MIN_VOTE, self.profile.detector.confidence))
         return [detection for detection in found if detection.label in self._flame_labels]
 

@@ -14,7 +14,7 @@ from features.motion import Motion, measure_motion
 from features.scene import is_colourless, measure_look
 from flameapp.analysis.flames import Masked, describe, mask_box, unite
 from flameapp.analysis.history import Recent
-from flameapp.analysis.pace import DetectorPace
+from flameapp.analysis.pace import DetectorPace, Scene
 from flameapp.analysis.picture import ExposureWatch, Grey, MotionFrames, Stillness, to_grey
 from flameapp.analysis.profile import Profile
 from flameapp.analysis.record import Flame, Measures, rounded
@@ -124,7 +124,9 @@ class Measurer:
             values |= self._evidence(picture, lead, colourless)
         corners = flames[0].corners if flames else math.nan
         values |= self._trend.add(time_s, values.get("area_px", 0), corners)._asdict()
-        self._pace.add(time_s, grey, whole, values.get("support", 0), values["swing"], detections is not None)
+        support = max((candidate.region.support for candidate in candidates), default=0)
+        scene = Scene(grey, whole, lead is not None and lead.lively, support, values["swing"])
+        self._pace.add(time_s, scene, looked=detections is not None)
         return rounded(Measures(**values)), flames
 
     def _examine(self, picture: np.ndarray, colourless: bool, triple: Sequence[Grey] | None) -> list[Candidate]:

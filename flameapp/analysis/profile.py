@@ -97,7 +97,7 @@ class Rules(Section):
     colourless_churn: Share = setting(0.06, "On a monochrome camera a flame flutters, or churns this much")
     sure_support: Share = setting(0.5, "With this support from the detector, nothing more is asked")
     unsure_area_share: Share = setting(0.002, "With less, a flame must cover this share of the picture,")
-    min_persistence: Share = setting(0.5, "have kept this share of its size for a moment,")
+    min_persistence: Share = setting(0.6, "have kept this share of its size for a moment,")
     min_support: Share = setting(0.13, "and have this support")
     boxless_flutter: Share = setting(0.07, "or else flutter this much")
     large_area_share: Share = setting(0.1, "A bright region this large needs only min_flutter")

@@ -68,6 +68,7 @@ class FlutterMap:
     MEMORY_S = 0.5
     MIN_LEVELS = 1.0
     MIN_SHARE, LARGE_SHARE = 0.002, 0.04  # of the picture
+    BODY_SHARE = 0.4  # a bright region larger than this is more likely the sky
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._whole = Box(0, 0, shape[1], shape[0])
@@ -94,8 +95,9 @@ class FlutterMap:
         best = max(pieces, key=lambda piece: float(smooth[piece.slices].sum()), default=None)
         self.region = None
         if best is not None and best.area >= self.MIN_SHARE * active.size:
-            if best.area >= self.LARGE_SHARE * active.size:  # it flutters in patches, but shines as a whole
-                glow = max(_pieces(candidates), key=lambda piece: (piece & best).area, default=best)
+            glow = max(_pieces(candidates), key=lambda piece: (piece & best).area, default=best)
+            on_a_body = glow.overlap(best) > 0.5 and self.LARGE_SHARE <= glow.area / active.size <= self.BODY_SHARE
+            if on_a_body or best.area >= self.LARGE_SHARE * active.size:  # it flutters in patches, but shines whole
                 best |= glow
             box = best.scaled(self._whole.width / active.shape[1], self._whole.height / active.shape[0])
             self.region = Region(box & self._whole, 0.0, math.nan)

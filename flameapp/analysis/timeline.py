@@ -40,7 +40,7 @@ class Timeline:
     def of(cls, columns: Columns, boxes: np.ndarray, landmarks: list[Landmark]) -> Self:
         """Takes the columns over. Each row of `boxes` is a frame's number and one of its flames."""
         boxes = boxes[boxes[:, 0].argsort(kind="stable")]
-        first, last = (boxes[:, 0].searchsorted(columns["frame"], side) for side in ("left", "right"))  # type: ignore[call-overload]
+        first, last = (boxes[:, 0].searchsorted(columns["frame"], side) for side in ("left", "right"))
         ends = columns["flames_end"] = (last - first).cumsum()
         timeline = cls()
         timeline._count, timeline._flame_count = len(ends), int(ends[-1])

@@ -43,7 +43,7 @@ class Detector:
         padded, scale = letterbox(bgr, self.side)
         candidates = self._network(padded)
         candidates = candidates[candidates[:, 4] > math.log(min_confidence / (1 - min_confidence))]
-        candidates = candidates[np.isfinite(candidates).all(1)]  # damaged weights give anything
+        candidates = candidates[(np.abs(candidates) < 1e6).all(1)]  # damaged weights give anything, NaN too
         if not len(candidates):
             return []
         candidates = candidates[np.argsort(-candidates[:, 4])[:MAX_CANDIDATES]]

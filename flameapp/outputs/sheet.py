@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice, zip_longest
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,8 @@ def read_sheet(csv: Path, start: datetime | None, on_rows: Callable[[int], None]
 def _parsed(texts: Mapping[str, Sequence[str]], csv: Path, lines: Sequence[int]) -> Columns:
     def refuse(wrong: np.ndarray, why: Callable[[int], str]) -> None:
         if wrong.any():
-            raise DataError(f"{csv}, line {lines[wrong.argmax()]}: {why(int(wrong.argmax()))}")
+            row = int(wrong.argmax())
+            raise DataError(f"{csv}, line {lines[row]}: {why(row)}")
 
     columns = {name: _numbers(texts[name], name, csv, lines) for name in _NUMBERS}
     frames, times = columns["frame"], columns["time_s"]
@@ -67,7 +69,7 @@ def _parsed(texts: Mapping[str, Sequence[str]], csv: Path, lines: Sequence[int])
         (np.array([columns[name] for name in _COUNTS]) % 1 > 0).any(0),
         lambda row: "a count has decimals; save it without thousands separators",
     )
-    codes: dict[str, Mapping[str, int]] = {"state": STATE_NUMBERS, "reason": REASON_NUMBERS}
+    codes: dict[str, Mapping[Any, int]] = {"state": STATE_NUMBERS, "reason": REASON_NUMBERS}
     for name, numbers in codes.items():
         columns[name] = np.array([numbers.get(cell.strip().lower(), -1) for cell in texts[name]], float)
     refuse(

@@ -15,7 +15,7 @@ _scalers = threading.local()  # a scaler is costly to set up, and not safe to sh
 def to_bgr(picture: av.VideoFrame | np.ndarray, width: int, height: int) -> np.ndarray:
     if isinstance(picture, np.ndarray):
         return shrunk(picture, width, height)
-    if picture.format.name in _PLANAR and picture.width >= 2 * width and not (width % 2 or height % 2):
+    if picture.format.name in _PLANAR and picture.width > width and not (width % 2 or height % 2):
         picture = _shrunk_planes(picture, width, height)
     if not hasattr(_scalers, "scaler"):
         _scalers.scaler = VideoReformatter()

@@ -16,6 +16,7 @@ from flameapp.analysis.profile_file import changed
 from flameapp.analysis.rules import judge_for
 from flameapp.analysis.timeline import Timeline
 from flameapp.outputs.rows import frame_line
+from flameapp.resources import SAMPLE_VIDEO
 
 DEFAULT = PRESETS["default"]
 
@@ -185,9 +186,10 @@ def test_a_still_image_is_flame_or_no_flame(blow, idle, tmp_path):
         assert [record.state for record in flameapp.analyze(tmp_path / "火焰.jpg")] == [state]
 
 
-def test_results_do_not_depend_on_the_number_of_threads(short_video):
-    one, five = ([frame_line(r) for r in flameapp.analyze(short_video, threads=threads)] for threads in (1, 5))
-    assert one == five
+@pytest.mark.parametrize("threads", [1, 5])
+def test_results_do_not_depend_on_the_number_of_threads(sample_records, threads):
+    records = flameapp.analyze(SAMPLE_VIDEO, threads=threads)
+    assert list(map(frame_line, records)) == list(map(frame_line, sample_records))
 
 
 def test_a_state_depends_only_on_earlier_frames(blow):
@@ -211,3 +213,12 @@ def test_pictures_of_any_size_and_content_get_a_state():
         clip = [(index / 8, rng.integers(0, rng.integers(1, 257), shape, np.uint8)) for index in range(6)]
         no_detector = changed(DEFAULT, "detector", enabled=False)
         assert len(run(clip, DEFAULT if rng.random() < 0.5 else no_detector)) == 6
+
+
+def test_a_recorders_coloured_lettering_does_not_make_a_monochrome_camera_a_colour_one(flame):
+    def lettered(time_s, picture):
+        return cv2.putText(picture.copy(), "REC CH1", (8, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (0, 0, 255), 2)
+
+    records = run(applied(flame[:40], scenes.monochrome, lettered))
+    assert burning(records)
+    assert math.isnan(records[-1].measures.colour)

@@ -61,3 +61,12 @@ def test_a_cluster_finishes_although_a_worker_is_killed(archive, tmp_path, read_
     assert process.returncode == 0
     assert [(row["status"], row["frames"]) for row in read_csv(tmp_path / "out/summary.csv")] == [("done", "125")] * 4
     assert not list(tmp_path.glob("out/**/*unfinished*"))
+
+
+def test_a_damaged_file_that_is_analysed_again_keeps_one_result(cli, short_video, tmp_path):
+    subprocess.run(["ffmpeg", "-v", "error", "-i", short_video, "-c", "copy", tmp_path / "cut.mkv"], check=True)
+    (tmp_path / "cut.mkv").write_bytes((tmp_path / "cut.mkv").read_bytes()[:60_000])
+    for profile in ("default", "paper"):
+        assert cli("analyze", tmp_path / "cut.mkv", "--out", tmp_path / "out", "--profile", profile).returncode == 1
+    assert sorted(path.name for path in tmp_path.glob("out/*.csv")) == ["cut.csv", "summary.csv"]
+    assert "not_growing" in (tmp_path / "out/cut.csv").read_text(encoding="utf-8")

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 from datetime import datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -10,7 +11,7 @@ import pytest
 import flameapp
 from flameapp.analysis.heats import Edits, Span
 from flameapp.errors import DataError
-from flameapp.outputs.heat_files import edits_of, write_edits
+from flameapp.outputs.heat_files import edits_of, read_edits, write_edits
 from flameapp.outputs.rows import frame_line
 from flameapp.outputs.stored import read_result
 from flameapp.sources.opening import open_recording
@@ -45,7 +46,7 @@ def resave(path, date_format):
         ]
         row[2] = datetime.fromisoformat(row[2]).strftime(date_format)
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file, delimiter=";").writerows([header, *sorted(rows, key=lambda row: row[3] == "flame"), [""] * 9])
+        csv.writer(file, delimiter=";").writerows([header, *sorted(rows, key=lambda row: row[3]), [""] * 9])
 
 
 def test_a_result_reads_back_whole_with_its_video(result, short_video):
@@ -67,6 +68,25 @@ def test_without_its_companion_an_ambiguous_date_is_left_out(result, date_format
     resave(result, date_format)
     next(result.parent.glob("*.jsonl")).unlink()
     assert read_result(result).review.timeline[0].timestamp == (datetime(2027, 3, 1, 8).astimezone() if known else None)
+
+
+def test_what_was_stored_in_format_1_opens_whole():
+    path = Path(__file__).with_name("format-1") / "heat.csv"
+    stored = read_result(path)
+    assert "".join(lines(path)) == path.read_bytes().decode().partition("\r\n")[2]
+    assert all(len(record.flames) == record.measures.flames == 1 for record in stored.review.timeline.records())
+    assert stored.can_rejudge
+    assert stored.origin.profile == flameapp.load_profile(path.with_name("camera.toml"))
+    assert read_edits(edits_of(path)).spans == (Span(0.3, 0.5, number="007", note="喷溅"),)
+
+
+def test_notes_stay_with_their_own_video(cli, result, short_video, tmp_path):
+    notes = Edits((Span(1, 5, number="007"),))
+    write_edits(notes, edits_of(result))
+    assert cli("analyze", short_video, "--csv", result).returncode == 0
+    assert read_edits(edits_of(result)) == notes
+    assert cli("analyze", shutil.copy(short_video, tmp_path / "other.mp4"), "--csv", result).returncode == 0
+    assert (read_edits(edits_of(result)), read_edits(tmp_path / "炉次.heats.old.json")) == (Edits(), notes)
 
 
 def test_a_bad_cell_is_named(result):

@@ -92,27 +92,12 @@ def test_boxes_follow_their_objects_through_every_augmentation():
 
 
 def test_the_commands_train_evaluate_export_and_detect(cli, shapes, tmp_path):
-    assert (
-        cli(
-            "train",
-            shapes,
-            "--out",
-            tmp_path,
-            "--width",
-            8,
-            "--side",
-            96,
-            "--epochs",
-            60,
-            "--rate",
-            0.005,
-            "--threads",
-            1,
-        ).returncode
-        == 0
-    )
+    small = ["--width", 8, "--side", 96, "--epochs", 60, "--rate", 0.005, "--threads", 1]
+    assert cli("train", shapes, "--out", tmp_path, *small).returncode == 0
     assert "<path" in (tmp_path / "curves.svg").read_text()
-    assert cli("export", tmp_path / "weights.safetensors", "--onnx", tmp_path / "again.onnx").returncode == 0
+    export = cli("export", tmp_path / "weights.safetensors", "--onnx", tmp_path / "again.onnx", "--int8", shapes)
+    assert (export.returncode, export.stderr) == (0, "")
+    assert (tmp_path / "again.onnx").stat().st_size < (tmp_path / "weights.onnx").stat().st_size / 2
     options = "--weights", tmp_path / "again.onnx"
     scores = json.loads(
         cli("evaluate", shapes, *options, "--split", "val", "--json", "--plot", tmp_path / "pr.svg").stdout
