@@ -15,11 +15,11 @@ import torch
 
 from flameapp.detection.cuda import MAX_BATCH, TorchNetwork
 from flameapp.detection.detector import Detector, letterbox
-from flameapp.training.checkpoint import checkpoint_path, load_network
+from flameapp.networks.checkpoint import checkpoint_path, load_network
+from flameapp.networks.network import from_bgr
 from flameapp.training.data import Dataset
 from flameapp.training.learner import as_detector
 from flameapp.training.metrics import evaluate
-from flameapp.training.network import from_bgr
 
 
 def per_second(call, repeats: int = 300) -> float:

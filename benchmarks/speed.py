@@ -1,15 +1,17 @@
 """Times analysis against decoding alone, and against a peer, in one run.
 
-python -m benchmarks.speed DATA [--peer PYTHON] [reference] [variety] [length] [commands]
+python -m benchmarks.speed DATA [--peer PYTHON] [reference] [variety] [length] [commands] [training]
 """
 
 import argparse
+import math
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import av
 import psutil
@@ -42,24 +44,31 @@ def command(*arguments: object) -> tuple[float, float]:
     return time.perf_counter() - began, peak / 2**20
 
 
+def peers_rate(python: str, clip: Path) -> float:
+    return float(subprocess.check_output([python, Path(__file__).with_name("peer.py"), clip]).split()[-1])
+
+
 def reference(clips: Path, peer: str | None, out: Path) -> None:
     for name in REFERENCES:
         short = encoded(clips / name)
         clip = looped(short, 6)
-        limit, default, every = (
-            decoding(clip),
-            rate(flameapp.analyze(clip)),
-            rate(flameapp.analyze(clip, detect_every=1)),
-        )
-        seconds, memory = command("analyze", clip, "--csv", out / "a.csv")
-        line = f"{name}: decoding {limit:.0f}, default {default:.0f} ({default / limit:.2f}), every frame {every:.0f}"
-        line += f", command {1500 / seconds:.0f} in {memory:.0f} MB"
-        if peer:
-            theirs = float(
-                subprocess.check_output([peer, Path(__file__).with_name("peer.py"), looped(short, 2)]).split()[-1]
+        rounds = [  # in turns, so that a slow minute of the machine falls on all alike
+            (
+                decoding(clip),
+                rate(flameapp.analyze(clip)),
+                rate(flameapp.analyze(clip, detect_every=1)),
+                *command("analyze", clip, "--csv", out / "a.csv"),
+                peers_rate(peer, looped(short, 2)) if peer else math.nan,
             )
-            line += f", peer {theirs:.0f} ({default / theirs:.1f} and {every / theirs:.1f} times)"
-        print(line, flush=True)
+            for _ in range(3)
+        ]
+        limit, default, every, seconds, memory, theirs = map(median, zip(*rounds, strict=True))
+        print(
+            f"{name}: decoding {limit:.0f}, default {default:.0f} ({default / limit:.2f}), every frame {every:.0f},",
+            f"command {1500 / seconds:.0f} in {memory:.0f} MB,",
+            f"peer {theirs:.0f} ({default / theirs:.1f} and {every / theirs:.1f} times)",
+            flush=True,
+        )
 
 
 def variety(clips: Path, peer: str | None, out: Path) -> None:
@@ -88,9 +97,11 @@ def variety(clips: Path, peer: str | None, out: Path) -> None:
 
 def length(clips: Path, peer: str | None, out: Path) -> None:
     short = encoded(clips / REFERENCES[0], "480p")
-    for times in (1, 10, 100):
+    for times in (1, 10, 108, 1080):
         seconds, memory = command("analyze", looped(short, times), "--csv", out / "a.csv")
-        print(f"{10 * times} s of 480p: {seconds:.1f} s, {memory:.0f} MB", flush=True)
+        line = f"{10 * times} s of 480p: analyze {seconds:.1f} s, {memory:.0f} MB"
+        seconds, memory = command("report", out / "a.csv", "--html", out / "a.html", "--profile", "default")
+        print(f"{line}; re-judging and report {seconds:.1f} s, {memory:.0f} MB", flush=True)
 
 
 def commands(clips: Path, peer: str | None, out: Path) -> None:
@@ -109,8 +120,21 @@ def commands(clips: Path, peer: str | None, out: Path) -> None:
         print(f"{title}: {command(*arguments)[0]:.1f} s", flush=True)
 
 
+def training(clips: Path, peer: str | None, out: Path) -> None:
+    hats, flames = ([clips.with_name(name)] for name in ("hardhats", "flames"))
+    hats += ["--classes", "helmet,head", "--epochs", 2]
+    for title, arguments in {
+        "train, 2 epochs of hard hats": ["train", *hats, "--start", "flame", "--out", out / "flame"],
+        "the same, flame-paper at width 16": ["train", *hats, "--recipe", "flame-paper", "--width", 16, "--out", out],
+        "evaluate, the flame test split": ["evaluate", *flames],
+        "export": ["export", "flame", "--onnx", out / "a.onnx"],
+        "export in int8": ["export", "flame", "--onnx", out / "a.onnx", "--int8", *flames],
+    }.items():
+        print("{}: {:.1f} s, {:.0f} MB".format(title, *command(*arguments)), flush=True)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (reference, variety, length, commands)}
+    parts = {part.__name__: part for part in (reference, variety, length, commands, training)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

@@ -15,13 +15,13 @@ from flameapp.analysis.heats import Edits, Span
 from flameapp.analysis.labelled import read_ranges
 from flameapp.analysis.profile_file import changed, profile_text
 from flameapp.detection.detector import load_detector
+from flameapp.networks.checkpoint import load_network
 from flameapp.outputs.companion import Origin, companion_of
 from flameapp.outputs.heat_files import edits_of, read_edits, write_edits
 from flameapp.outputs.report import write_report
 from flameapp.outputs.result import write_result
 from flameapp.outputs.stored import read_result
 from flameapp.resources import WEIGHTS
-from flameapp.training.checkpoint import load_network
 from flameapp.training.labels import read_voc, read_yolo
 
 ROUNDS = int(os.environ.get("FLAMEAPP_CORRUPTIONS", "12"))

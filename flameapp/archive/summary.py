@@ -5,8 +5,8 @@ from pathlib import Path
 
 from flameapp.analysis.record import State
 from flameapp.archive.jobs import SUMMARY, Outcome
+from flameapp.files import replacing
 from flameapp.outputs.cells import csv_line
-from flameapp.outputs.files import replacing
 from flameapp.outputs.rows import ENCODING
 
 _TALLIED = ("frames", "length_s", *(f"{state}_share" for state in State))

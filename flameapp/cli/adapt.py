@@ -19,7 +19,7 @@ def adapt(
 ) -> None:
     """Teach the detector a few frames of one camera. The window's "Adapt to this camera" runs this."""
     require_torch()
-    from flameapp.outputs.files import check_folder
+    from flameapp.files import check_folder
     from flameapp.training import adapt as adapting
     from flameapp.training.learner import limit_threads
 

@@ -12,7 +12,7 @@ from flameapp.archive.runners import run_here, run_on_cluster
 from flameapp.archive.summary import write_summary
 from flameapp.cli.progress import progress_bar
 from flameapp.errors import FlameappError
-from flameapp.outputs.files import check_folder
+from flameapp.files import check_folder
 
 
 def analyze_archive(

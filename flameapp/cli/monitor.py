@@ -39,8 +39,8 @@ def monitor(
         raise typer.BadParameter("should be four letters, like MJPG or YUY2", param_hint="--format")
     from flameapp.analysis.profile_file import changed, load_profile
     from flameapp.analysis.record import Record
+    from flameapp.files import check_folder
     from flameapp.live.monitor import Monitor, Notice
-    from flameapp.outputs.files import check_folder
     from flameapp.sources.device import Mode
     from flameapp.sources.frame import Frame
     from flameapp.sources.opening import open_feed

@@ -10,7 +10,7 @@ def profile(
 ) -> None:
     """Check a profile, and print all its settings with their meaning."""
     from flameapp.analysis.profile_file import load_profile, profile_text
-    from flameapp.outputs.files import write_whole
+    from flameapp.files import write_whole
 
     text = profile_text(load_profile(name))
     if out is None:

@@ -20,11 +20,11 @@ def report(
         raise typer.BadParameter("give --html, --heats or --video")
     from flameapp.analysis.profile_file import load_profile
     from flameapp.analysis.review import Review
+    from flameapp.files import check_target
     from flameapp.language import set_language, system_language
     from flameapp.outputs.annotated import write_video
     from flameapp.outputs.companion import companion_of
     from flameapp.outputs.events import events_of
-    from flameapp.outputs.files import check_target
     from flameapp.outputs.heat_files import edits_of, heat_table, read_edits, write_heats
     from flameapp.outputs.report import write_report
     from flameapp.outputs.stored import read_result

@@ -22,8 +22,8 @@ def evaluate(
     """Score weights on labelled images."""
     import numpy as np
 
+    from flameapp.files import write_whole
     from flameapp.outputs.charts import Series, line_chart
-    from flameapp.outputs.files import write_whole
     from flameapp.training import metrics
     from flameapp.training.data import Dataset
     from flameapp.training.loading import load_any_detector
@@ -54,8 +54,8 @@ def export(
 ) -> None:
     """Turn safetensors weights into ONNX, which analysis on a CPU runs."""
     require_torch()
-    from flameapp.outputs.files import replacing
-    from flameapp.training.checkpoint import checkpoint_path, load_network
+    from flameapp.files import replacing
+    from flameapp.networks.checkpoint import checkpoint_path, load_network
     from flameapp.training.data import Dataset
     from flameapp.training.export import export_onnx
     from flameapp.training.quantize import quantize

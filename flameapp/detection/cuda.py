@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from flameapp.training.checkpoint import load_network
-from flameapp.training.export import fold
-from flameapp.training.network import from_bgr
+from flameapp.networks.blocks import fold
+from flameapp.networks.checkpoint import load_network
+from flameapp.networks.network import from_bgr
 
 MAX_BATCH = 8
 MAX_GRAPHS = 16

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidgetItem, QWidget
 
 from flameapp.analysis.alarms import Event, Happening
+from flameapp.files import reported
 from flameapp.gui.widgets import button, column, holding, row, table
 from flameapp.language import tr
 from flameapp.live.clip_store import is_locked, mark
-from flameapp.outputs.files import reported
 from flameapp.phrases import event_text
 from flameapp.wording import when_text
 

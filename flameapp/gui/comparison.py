@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 from flameapp.analysis.heats import Span, rows_of
 from flameapp.analysis.timeline import Timeline
 from flameapp.gui import theme
-from flameapp.gui.plots import TimeAxis, ValueAxis
+from flameapp.gui.axes import TimeAxis, ValueAxis
 from flameapp.gui.widgets import column, row
 from flameapp.language import tr
 from flameapp.wording import quantity_name, when_text

@@ -10,13 +10,13 @@ from flameapp.analysis.profile import PRESETS, Profile
 from flameapp.analysis.profile_file import load_profile, profile_text
 from flameapp.detection.detector import weights_path
 from flameapp.errors import FlameappError
+from flameapp.files import write_whole
 from flameapp.gui.file_session import FileSession
 from flameapp.gui.live_session import LiveSession
 from flameapp.gui.player import Player
 from flameapp.gui.preferences import Preferences
 from flameapp.gui.session import Session
 from flameapp.language import tr
-from flameapp.outputs.files import write_whole
 from flameapp.sources.device import Mode
 from flameapp.sources.opening import open_feed
 

@@ -12,35 +12,15 @@ from PySide6.QtWidgets import QGraphicsItem, QSizePolicy, QWidget
 from flameapp.analysis.profile import Rules
 from flameapp.analysis.timeline import STATES, Timeline
 from flameapp.gui import theme
+from flameapp.gui.axes import TimeAxis, ValueAxis
 from flameapp.gui.widgets import button, column, label, row
 from flameapp.language import tr
-from flameapp.outputs.charts import clock_ticks
 from flameapp.outputs.decimation import envelope, state_bins
-from flameapp.wording import STATE_COLOURS, clock_text, figure, limits_on, position_text, quantity_name, state_name
+from flameapp.wording import STATE_COLOURS, figure, limits_on, position_text, quantity_name, state_name
 
 MAIN_SERIES = ("area_px", "growth_px_s", "circularity", "corners")
 COLOURS = ("#ffab5e", "#6cc4ff", "#b9a3ff", "#7fdca4")
 _STATE_LOOKUP = np.array([QColor(c).getRgb() for c in (*(STATE_COLOURS[s] for s in STATES), theme.PANEL)], np.uint8)
-
-
-class TimeAxis(pg.AxisItem):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__("bottom")
-        self.day_offset_s: float | None = None
-        self.label_width = 80.0
-
-    def tickValues(self, first: float, last: float, size: float) -> list[tuple[float, list[float]]]:
-        return [clock_ticks(first, last, size / self.label_width, self.day_offset_s or 0)]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        offset_s = self.day_offset_s
-        return [clock_text(value + (offset_s or 0) + 1e-3, int(spacing < 1), offset_s is not None) for value in values]
-
-
-class ValueAxis(pg.AxisItem):  # type: ignore[misc]
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        size, suffix = (1e6, "M") if spacing >= 2e5 else (1e3, "k") if spacing >= 500 else (1, "")
-        return [f"{value / size:zg}{suffix}" if value else "0" for value in values]
 
 
 class Plots(QWidget):

@@ -15,12 +15,12 @@ from features.box import Box
 from flameapp.analysis.profile_file import changed
 from flameapp.analysis.view import view_of
 from flameapp.errors import FlameappError
+from flameapp.files import reported, unused
 from flameapp.gui.jobs import Progress
 from flameapp.gui.sketch import Points
 from flameapp.gui.teaching import run_adaptation
 from flameapp.gui.widgets import button, column, label, row
 from flameapp.language import tr
-from flameapp.outputs.files import reported, unused
 from flameapp.training import require_torch
 from flameapp.training.marks import MIN_MARKS, Comparison, count_marks, save_mark
 

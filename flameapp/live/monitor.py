@@ -17,12 +17,12 @@ from flameapp.analysis.profile import Profile
 from flameapp.analysis.profile_file import differences
 from flameapp.analysis.record import Reason, Record
 from flameapp.errors import FlameappError, OutputError
+from flameapp.files import unused, write_whole
 from flameapp.live.link import PlantLink
 from flameapp.live.log import LiveLog, file_stem
 from flameapp.live.recorder import Recorder
 from flameapp.live.sound import Horn
 from flameapp.outputs.companion import Origin
-from flameapp.outputs.files import unused, write_whole
 from flameapp.sources.frame import Frame
 from flameapp.sources.live import LiveFeed
 

@@ -15,9 +15,9 @@ import av
 import numpy as np
 
 from flameapp.analysis.profile import LogSettings
+from flameapp.files import unused
 from flameapp.live.clip_store import keep_to_budget, mark
 from flameapp.live.log import file_stem
-from flameapp.outputs.files import unused
 from flameapp.sources.frame import Frame
 from flameapp.sources.scaling import fitted, to_encodable
 

@@ -14,8 +14,8 @@ from features.box import Box
 from flameapp.analysis.record import Record, State
 from flameapp.analysis.timeline import Timeline
 from flameapp.errors import OutputError
+from flameapp.files import replacing
 from flameapp.outputs.companion import Origin
-from flameapp.outputs.files import replacing
 from flameapp.outputs.marks import marks_of
 from flameapp.sources.base import Recording
 from flameapp.sources.frame import Frame

@@ -12,8 +12,8 @@ from pydantic import TypeAdapter
 from flameapp.analysis.heats import Edits, Figures, figures
 from flameapp.analysis.review import Review
 from flameapp.errors import DataError
+from flameapp.files import replacing
 from flameapp.outputs.cells import csv_line
-from flameapp.outputs.files import replacing
 from flameapp.outputs.rows import ENCODING
 
 FORMAT = 1

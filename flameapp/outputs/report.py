@@ -15,12 +15,12 @@ from flameapp.analysis.heats import Edits, Figures
 from flameapp.analysis.record import State
 from flameapp.analysis.review import Review
 from flameapp.analysis.timeline import STATES, Timeline
+from flameapp.files import replacing
 from flameapp.language import current_language, tr
 from flameapp.outputs import charts
 from flameapp.outputs.annotated import annotate, with_frames
 from flameapp.outputs.companion import Origin
 from flameapp.outputs.decimation import state_bins
-from flameapp.outputs.files import replacing
 from flameapp.outputs.heat_files import heat_table
 from flameapp.phrases import event_text, heat_cells, heat_titles
 from flameapp.sources.base import Recording

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from flameapp.analysis.record import Record
 from flameapp.analysis.tally import Tally
 from flameapp.errors import DamagedSourceError, OutputError
+from flameapp.files import check_target, draft_of, publish, reported, sync, unused
 from flameapp.outputs.companion import Origin, companion_line, companion_of, json_line, read_ends
 from flameapp.outputs.events import events_of
-from flameapp.outputs.files import check_target, draft_of, publish, reported, sync, unused
 from flameapp.outputs.heat_files import edits_of
 from flameapp.outputs.rows import BOX_HEADER, ENCODING, FRAME_HEADER, box_lines, frame_line
 

@@ -2,9 +2,8 @@
 
 import bisect
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from datetime import datetime
-from itertools import chain
 from pathlib import Path
 
 import av
@@ -13,12 +12,11 @@ from av.container import InputContainer
 from flameapp.errors import DamagedSourceError, SourceError
 from flameapp.sources.base import DEFAULT_FPS, Recording
 from flameapp.sources.clock import FrameClock
-from flameapp.sources.containers import promised_size
+from flameapp.sources.decoder import Decoder, format_flags, video_stream
 from flameapp.sources.frame import MAX_SIDE, Frame, Landmark
 
 LANDMARK_SPACING = 8  # frames; in MJPEG every frame is a key frame
 MAX_DECODER_THREADS = 8  # each holds whole frames
-MAX_STRAY_BYTES = 1 << 18
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would play a text file as a video of its letters
 
 
@@ -28,7 +26,7 @@ class VideoFile(Recording):
         self._fps = fps
         self._threads = threads or min(MAX_DECODER_THREADS, (os.cpu_count() or 1) + 1)
         with self._open() as container:
-            stream = _video_stream(container)
+            stream = video_stream(container)
             self.created = _creation_time(container)
             if stream.duration and stream.time_base:
                 self.duration_s = float(stream.duration * stream.time_base)
@@ -47,7 +45,7 @@ class VideoFile(Recording):
         try:
             if container.format.name in _TEXT_FORMATS or not container.streams.video:
                 raise SourceError(f"{self.path}: it holds no video")
-            stream = _video_stream(container)
+            stream = video_stream(container)
             if stream.codec_context is None:
                 raise SourceError(f"{self.path}: there is no decoder for its video")
             if stream.disposition & av.stream.Disposition.attached_pic:
@@ -63,25 +61,25 @@ class VideoFile(Recording):
 
     def frames(self) -> Generator[Frame]:
         with self._open() as container:
-            stream = _video_stream(container)
-            raw = bool(_flags(container) & av.format.Flags.no_timestamps)
+            stream = video_stream(container)
+            raw = bool(format_flags(container) & av.format.Flags.no_timestamps)
             rate = self._fps or (DEFAULT_FPS if raw else float(stream.guessed_rate or DEFAULT_FPS))
             clock = FrameClock(1 / rate)
-            reader = _Reader(container)
+            decoder = Decoder(container)
             frame, landmark, broke_at = None, None, None
-            for index, picture in enumerate(reader.pictures(reader.packets())):
+            for index, picture in enumerate(decoder.pictures(decoder.packets())):
                 ticks = None if raw else picture.best_effort_timestamp
                 time_s = clock.tick(None if ticks is None else float(ticks * (stream.time_base or 0)))
-                place = reader.place_of(picture)
+                place = decoder.place_of(picture)
                 is_new = place is not None and (landmark is None or index >= landmark.frame + LANDMARK_SPACING)
                 landmark = Landmark(index, *place) if place and is_new else landmark
                 frame = Frame(index, time_s, picture, landmark=landmark if is_new else None)
-                if reader.damaged and broke_at is None:
+                if decoder.damaged and broke_at is None:
                     broke_at = frame
                 yield frame
             if frame is None:
                 raise SourceError(f"{self.path}: no frame of it can be decoded")
-            if reader.cut_off(self.path):
+            if decoder.cut_off(self.path):
                 raise DamagedSourceError(f"{self.path} is cut off after frame {frame.index}, at {frame.time_s:.2f} s")
             if broke_at is not None:
                 raise DamagedSourceError(
@@ -93,8 +91,8 @@ class VideoFile(Recording):
         nearest = bisect.bisect_right(landmarks, index, key=lambda landmark: landmark.frame) - 1
         for landmark in [*(landmarks[i] for i in (nearest, nearest - 1) if i > 0), None]:
             with self._open() as container:
-                reader = _Reader(container)
-                pictures = reader.pictures(reader.packets()) if landmark is None else reader.pictures_from(landmark)
+                decoder = Decoder(container)
+                pictures = decoder.pictures(decoder.packets()) if landmark is None else decoder.pictures_from(landmark)
                 found = False
                 for number, picture in enumerate(pictures, landmark.frame if landmark else 0):
                     found = True
@@ -111,92 +109,7 @@ def _creation_time(container: InputContainer) -> datetime | None:
     return created if 2001 <= created.year < 2200 else None  # a camera whose clock was never set says 1970
 
 
-def _flags(container: InputContainer) -> av.format.Flags:
-    return av.format.Flags(container.format.flags)
-
-
-def _video_stream(container: InputContainer) -> av.VideoStream:
-    best = container.streams.best("video")
-    return best if isinstance(best, av.VideoStream) else container.streams.video[0]
-
-
 def _why_unreadable(path: Path) -> str:
     with path.open("rb") as file:
         is_mp4 = file.read(8)[4:] == b"ftyp"
     return "this MP4 has no index; it was probably cut off while recording" if is_mp4 else "not a video or image file"
-
-
-class _Reader:
-    """Decodes past damage, and remembers that there was some."""
-
-    def __init__(self, container: InputContainer) -> None:
-        self._container = container
-        self._stream = _video_stream(container)
-        self._stream.codec_context.copy_opaque = True
-        self._started = False
-        self._last_packet_short = False
-        self._stopped_at: int | None = None
-        self.damaged = False
-
-    def packets(self) -> Iterator[av.Packet]:  # type: ignore[type-arg]
-        position = 0
-        try:
-            for packet in self._container.demux(self._stream):
-                if packet.size:
-                    position = (packet.pos or position) + packet.size
-                    self._last_packet_short = packet.is_corrupt
-                    yield packet
-        except (av.FFmpegError, IndexError):  # PyAV raises IndexError for a stream that appears midway
-            self._stopped_at = position
-
-    def pictures(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:  # type: ignore[type-arg]
-        decoder = self._stream.codec_context
-        for packet in chain(packets, [None]):  # None flushes the frames that the decoder still holds
-            if packet is not None and packet.is_keyframe and packet.pos is not None:
-                packet.opaque = [packet.pos, packet.pts if packet.pts is not None else packet.dts]
-            try:
-                pictures = decoder.decode(packet)
-            except av.FFmpegError:
-                self.damaged |= self._started  # a recorder's file may well begin between two key frames
-                continue
-            for picture in pictures:
-                self.damaged |= self._started and picture.is_corrupt
-                self._started = True
-                yield picture
-
-    @staticmethod
-    def place_of(picture: av.VideoFrame) -> tuple[int, int | None] | None:
-        return tuple(picture.opaque) if picture.key_frame and picture.opaque else None  # type: ignore[arg-type,return-value]
-
-    def pictures_from(self, landmark: Landmark) -> Iterator[av.VideoFrame]:
-        """Nothing, if the seek does not lead to the landmark."""
-        flags = _flags(self._container)
-        by_byte = flags & (av.format.Flags.ts_discont | av.format.Flags.no_timestamps)
-        try:
-            if by_byte or landmark.ticks is None:
-                self._container.seek(landmark.position, unsupported_byte_offset=True)
-            else:
-                self._container.seek(landmark.ticks, stream=self._stream)
-        except av.FFmpegError:
-            return
-        packets = self.packets()
-        first = next((packet for packet in packets if (packet.pos or 0) >= landmark.position), None)
-        if first is None or first.pos != landmark.position or not first.is_keyframe:
-            return
-        pictures = self.pictures(chain([first], packets))
-        for picture in pictures:  # an open group of pictures may begin with frames from before its key frame
-            place = self.place_of(picture)
-            if place is not None:
-                if place[0] == landmark.position:
-                    yield picture
-                    yield from pictures
-                return
-
-    def cut_off(self, path: Path) -> bool:
-        """Judged on bytes, since headers lie about length, and stray bytes after the last frame are no damage."""
-        entries = self._stream.index_entries
-        last = entries[len(entries) - 1] if len(entries) else None
-        promised = max(promised_size(path), last.pos + last.size if last else 0)
-        size = path.stat().st_size
-        much_unread = self._stopped_at is not None and size - self._stopped_at > max(MAX_STRAY_BYTES, size / 5)
-        return self._last_packet_short or promised > size or much_unread

@@ -1,4 +1,4 @@
-"""The networks in torch, and what trains, scores and exports them. Analysis on a CPU never imports torch."""
+"""Trains, scores and exports the networks."""
 
 from importlib.util import find_spec
 

@@ -14,10 +14,10 @@ from torch.nn import functional as F
 from features.box import Box
 from flameapp.detection.detector import Detector
 from flameapp.errors import DataError
-from flameapp.outputs.files import write_whole
+from flameapp.files import write_whole
+from flameapp.networks.checkpoint import load_network
 from flameapp.training.augment import training_picture
 from flameapp.training.batches import on_device, stacked
-from flameapp.training.checkpoint import load_network
 from flameapp.training.data import Dataset, Example, Labelled
 from flameapp.training.export import publish_weights
 from flameapp.training.fantasy import fantasy_picture

@@ -12,9 +12,9 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from flameapp.errors import DataError
+from flameapp.networks.network import from_bgr
 from flameapp.training.augment import training_picture
 from flameapp.training.data import Example, Labelled
-from flameapp.training.network import from_bgr
 from flameapp.training.recipes import Augmentation
 
 MAX_BOXES = 60  # a picture's largest

@@ -1,6 +1,5 @@
 """Networks to ONNX, with free sides."""
 
-import copy
 import json
 import warnings
 from pathlib import Path
@@ -8,20 +7,10 @@ from pathlib import Path
 import onnx
 import torch
 
-from flameapp.outputs.files import replacing
-from flameapp.training.blocks import Conv, RepConv
-from flameapp.training.checkpoint import load_network, save_network
-from flameapp.training.network import Network
-
-
-def fold(network: Network) -> Network:
-    """A copy for inference, with each RepConv as one convolution and every normalisation inside its convolution."""
-    folded = copy.deepcopy(network).eval()
-    for parent in list(folded.modules()):
-        for name, child in parent.named_children():
-            if isinstance(child, Conv | RepConv):
-                setattr(parent, name, child.folded())
-    return folded
+from flameapp.files import replacing
+from flameapp.networks.blocks import fold
+from flameapp.networks.checkpoint import load_network, save_network
+from flameapp.networks.network import Network
 
 
 def export_onnx(network: Network, path: Path) -> None:

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from flameapp.detection.detector import Detector
 from flameapp.errors import FlameappError
-from flameapp.training.network import Network, from_bgr
+from flameapp.networks.network import Network, from_bgr
 from flameapp.training.recipes import Recipe
 
 WARM_UP_STEPS = 50

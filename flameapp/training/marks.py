@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from features.box import Box
-from flameapp.outputs.files import write_whole
+from flameapp.files import write_whole
 
 MIN_MARKS = 5
 

@@ -14,16 +14,16 @@ import numpy as np
 import torch
 
 from flameapp.errors import DataError, OutputError
+from flameapp.files import check_folder, write_whole
+from flameapp.networks.checkpoint import build_network, load_network, read_tensors, write_tensors
+from flameapp.networks.network import Network
 from flameapp.outputs.charts import Series, line_chart
-from flameapp.outputs.files import check_folder, write_whole
 from flameapp.training.batches import Batches
-from flameapp.training.checkpoint import build_network, load_network, read_tensors, write_tensors
 from flameapp.training.data import Dataset
 from flameapp.training.export import publish_weights
 from flameapp.training.learner import Learner, as_detector, pick_device
 from flameapp.training.loss import detection_loss, priors
 from flameapp.training.metrics import evaluate
-from flameapp.training.network import Network
 from flameapp.training.recipes import FURNACE, Augmentation, Recipe
 
 CHECKS = 20  # how often a run is validated and saved, at most

@@ -8,7 +8,7 @@ import pytest
 
 from flameapp.detection.detector import Detector, load_detector
 from flameapp.errors import WeightsError
-from flameapp.training.checkpoint import load_network
+from flameapp.networks.checkpoint import load_network
 from flameapp.training.export import export_onnx
 from flameapp.training.learner import as_detector
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from flameapp.training.recipes import Spec
+from flameapp.networks.spec import Spec
 
 STRIDES = (8, 16, 32)
 

@@ -1,5 +1,6 @@
 """The building blocks of the networks."""
 
+import copy
 from typing import cast
 
 import torch
@@ -7,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from flameapp.training.network import cells
+from flameapp.networks.network import Network, cells
 
 
 class Conv(nn.Sequential):
@@ -177,3 +178,13 @@ class Carafe(nn.Module):
             windows = padded.flatten(1, 2)[:, at[:h, :w].reshape(-1, 1) + at[:k, :k].reshape(1, -1)]
         out: Tensor = (kernels.to(windows.dtype) @ windows).view(n, h, w, 2, 2, c)
         return out.permute(0, 1, 3, 2, 4, 5).reshape(n, 2 * h, 2 * w, c).permute(0, 3, 1, 2)
+
+
+def fold(network: Network) -> Network:
+    """A copy for inference, with each RepConv as one convolution and every normalisation inside its convolution."""
+    folded = copy.deepcopy(network).eval()
+    for parent in list(folded.modules()):
+        for name, child in parent.named_children():
+            if isinstance(child, Conv | RepConv):
+                setattr(parent, name, child.folded())
+    return folded

@@ -10,11 +10,11 @@ import torch
 
 from flameapp.detection.cuda import TorchNetwork
 from flameapp.errors import WeightsError
+from flameapp.networks.blocks import Carafe, Dcnv4
+from flameapp.networks.checkpoint import build_network, load_network
+from flameapp.networks.network import from_bgr
 from flameapp.resources import WEIGHTS
-from flameapp.training.blocks import Carafe, Dcnv4
-from flameapp.training.checkpoint import build_network, load_network
 from flameapp.training.export import export_onnx
-from flameapp.training.network import from_bgr
 from flameapp.training.recipes import RECIPES
 
 

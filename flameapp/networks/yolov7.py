@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from flameapp.training.blocks import Carafe, Conv, Down, Elan, Pfaam, RepConv, Sppcspc
-from flameapp.training.network import Network
-from flameapp.training.recipes import Spec
+from flameapp.networks.blocks import Carafe, Conv, Down, Elan, Pfaam, RepConv, Sppcspc
+from flameapp.networks.network import Network
+from flameapp.networks.spec import Spec
 
 
 class Yolov7(Network):

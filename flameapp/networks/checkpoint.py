@@ -10,12 +10,12 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from flameapp.errors import WeightsError
-from flameapp.outputs.files import write_whole
+from flameapp.files import write_whole
+from flameapp.networks.network import Network
+from flameapp.networks.spec import Spec
+from flameapp.networks.yolov4 import Yolov4
+from flameapp.networks.yolov7 import Yolov7
 from flameapp.resources import WEIGHTS
-from flameapp.training.network import Network
-from flameapp.training.recipes import Spec
-from flameapp.training.yolov4 import Yolov4
-from flameapp.training.yolov7 import Yolov7
 
 MAX_WIDTH, MAX_DEPTH = 128, 4
 

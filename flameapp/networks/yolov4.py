@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from flameapp.training.blocks import Conv, pyramid
-from flameapp.training.network import Network
-from flameapp.training.recipes import Spec
+from flameapp.networks.blocks import Conv, pyramid
+from flameapp.networks.network import Network
+from flameapp.networks.spec import Spec
 
 
 def _mish(c_in: int, c_out: int, k: int = 1, stride: int = 1) -> Conv:

@@ -1,0 +1,1 @@
+"""The networks in torch, and their files. Analysis on a CPU never imports torch."""
