@@ -592,10 +592,6 @@
         <translation>配置</translation>
     </message>
     <message>
-        <source>Language</source>
-        <translation>语言</translation>
-    </message>
-    <message>
         <source>Open a video first.</source>
         <translation>请先打开视频。</translation>
     </message>
