@@ -11,8 +11,8 @@ from flameapp.analysis.history import SLACK_S, Held
 from flameapp.analysis.picture import Grey
 
 CALM_SUPPORT = 0.55
-CALM_SWING = 0.12  # nearer the limit of stable burning, a stale box could tip the state
-CALM_AREA_CHANGE = 0.25
+CALM_SWING = 0.1  # nearer the limit of stable burning, a stale box could tip the state
+CALM_AREA_CHANGE = 0.15
 CALM_CHANGE, CALM_CHANGE_AROUND_FLAME = 0.001, 0.15  # shares of the picture
 CHANGE_LEVELS = 30
 LAMP_S = 1.5  # what has not moved for this long is no flame that has just gone out
