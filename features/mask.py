@@ -1,5 +1,6 @@
 """Which pixels of a box are flame."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -36,13 +37,13 @@ def flame_mask(bgr: np.ndarray, box: Box, rule: MaskRule, colourless: bool = Fal
     step = max(1, round((around.area / _SAMPLES) ** 0.5))
     level = value
     if not (colourless and rule.white_core):
-        pale = cv2.LUT(saturation, _below(round(255 * rule.min_saturation)))
+        pale = _below(saturation, round(255 * rule.min_saturation))
         allowed: np.ndarray = cv2.subtract(cv2.LUT(hue, _hue_table(rule.hues)), pale)
         if rule.white_core:
             allowed |= _white_core(pale, value, allowed, inner, step)
         # Red clips first, on a lit wall as in the flame, so green tells them apart.
         level = cv2.addWeighted(value, 0.6, cv2.extractChannel(bgr[around.slices], 1), 0.4, 0) & allowed
-        level[value < 255 * rule.min_value] = 0
+        level = cv2.subtract(level, _below(value, 255 * rule.min_value))
     floor = 255 * rule.min_value if level is value else 1
     if rule.contrast:
         floor = max(floor, _threshold(level, inner, rule.contrast, step))
@@ -87,9 +88,9 @@ def _upper_middle(counts: np.ndarray) -> float:
     return float(total.searchsorted(_UPPER_MIDDLE * total[-1]).sum()) / len(_UPPER_MIDDLE)
 
 
-@cache
-def _below(limit: int) -> np.ndarray:
-    return np.where(np.arange(256) < limit, 255, 0).astype(np.uint8)
+def _below(channel: np.ndarray, limit: float) -> np.ndarray:
+    """255 where it is, and 0 elsewhere."""
+    return cv2.threshold(channel, math.ceil(limit) - 1, 255, cv2.THRESH_BINARY_INV)[1]
 
 
 @cache
@@ -102,7 +103,7 @@ def _hue_table(hues: tuple[float, float]) -> np.ndarray:
 def mask_colours(bgr: np.ndarray, mask: np.ndarray) -> tuple[int, int, float]:
     """Of the masked pixels: how many are red, how many are clipped to white, and their mean value (0 to 255)."""
     hue, saturation, value = _hsv(bgr)
-    red: np.ndarray = cv2.subtract(cv2.LUT(hue, _hue_table(RED_HUES)), cv2.LUT(saturation, _below(60)))
+    red: np.ndarray = cv2.subtract(cv2.LUT(hue, _hue_table(RED_HUES)), _below(saturation, 60))
     clipped = cv2.inRange(bgr, np.full(3, CLIPPED_LEVEL), np.full(3, 255))
     return cv2.countNonZero(red & mask), cv2.countNonZero(clipped & mask), cv2.mean(value, mask)[0]
 

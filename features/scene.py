@@ -66,7 +66,7 @@ def _only_lettering(grey: np.ndarray, background: int) -> bool:
 
 def is_colourless(bgr: np.ndarray) -> bool:
     """True of a monochrome camera, or one in night mode, even under a recorder's coloured lettering."""
-    blue, _, red = cv2.split(np.ascontiguousarray(bgr[::6, ::6]))
+    blue, red = (np.ascontiguousarray(bgr[::6, ::6, channel]) for channel in (0, 2))
     tint = cv2.absdiff(red, blue)
     # A dark middle has no colour on any camera, so only a lit one can speak for the whole picture.
     judged = _unlettered(tint) if cv2.minMaxLoc(_unlettered(red))[1] >= LIT_LEVEL else tint
