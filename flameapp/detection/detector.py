@@ -121,8 +121,13 @@ def _on_gpu(checkpoint: Path, reference: Network) -> Network | None:
         from flameapp.detection.cuda import TorchNetwork
 
         network = TorchNetwork(checkpoint)
-        probe = np.random.default_rng(0).integers(0, 256, (2 * STRIDE, 2 * STRIDE, 3), np.uint8)
-        ours, theirs = network(probe)[:, 4], reference(probe)[:, 4]
-        return network if np.abs(ours - theirs).mean() < 0.3 * theirs.std() else None  # int8 differs a little
+        return network if answer_alike(network, reference) else None
     except (OSError, ImportError, RuntimeError, AssertionError, WeightsError):  # torch asserts if built without CUDA
         return None
+
+
+def answer_alike(one: Network, other: Network) -> bool:
+    """Within what int8 and half precision change."""
+    probe = cv2.resize(np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8), (4 * STRIDE, 3 * STRIDE))
+    ours, theirs = one(probe)[:, 4], other(probe)[:, 4]
+    return bool(np.abs(ours - theirs).mean() < 0.2 * theirs.std())

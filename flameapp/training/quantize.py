@@ -35,7 +35,10 @@ def quantize(path: Path, examples: Sequence[Example], side: int) -> None:
     inner = [
         node.name
         for node in model.graph.node
-        if node.op_type == "Conv" and node.output[0] in activated and shapes[node.input[1]][1] > 3
+        if node.op_type == "Conv"
+        and node.output[0] in activated
+        and shapes.keys() >= set(node.input[1:])  # not so where the export has merged equal tensors
+        and shapes[node.input[1]][1] > 3
     ]
     logging.disable(logging.WARNING)  # its advice is for other kinds of model
     try:

@@ -1,14 +1,17 @@
 import subprocess
 import sys
+from itertools import product
 
 import cv2
 import numpy as np
 import onnx
 import pytest
 
-from flameapp.detection.detector import Detector, load_detector
+from flameapp.detection.cuda import TorchNetwork
+from flameapp.detection.detector import Detector, answer_alike, load_detector
 from flameapp.errors import WeightsError
 from flameapp.networks.checkpoint import load_network
+from flameapp.resources import WEIGHTS
 from flameapp.training.export import export_onnx
 from flameapp.training.learner import as_detector
 
@@ -65,3 +68,9 @@ def test_bad_weights_are_named(tmp_path):
         load_detector(str(tmp_path / "bad.onnx"))
     with pytest.raises(WeightsError, match="no such weights"):
         load_detector("flam")
+
+
+@pytest.mark.parametrize(("checkpoint", "weights"), list(product(("flame", "hardhat"), repeat=2)))
+def test_a_gpu_is_used_only_for_the_checkpoint_that_belongs_to_the_weights(checkpoint, weights):
+    by_torch = TorchNetwork(WEIGHTS / f"{checkpoint}.safetensors", "cpu")
+    assert answer_alike(by_torch, load_detector(weights)._network) == (checkpoint == weights)
