@@ -203,7 +203,8 @@ class Plots(QWidget):
             states[1] = state_bins(proposed.column("time_s"), proposed.column("state"), edges)[1]
         self._states.setImage(_STATE_LOOKUP[states[::-1]], autoLevels=False, rect=QRectF(first, 0, last - first, 2))
         for name, pane, curve, lines in zip(self.series, self.panes, self.curves, self._limits, strict=True):
-            x, y = envelope(times[start:stop], timeline.column(name, count)[start:stop], bins // 2)
+            strokes = bins // max(1, curve.opts["pen"].width())  # gaps between them would draw a false pattern
+            x, y = envelope(times[start:stop], timeline.column(name, count)[start:stop], strokes)
             curve.setData(x, y)
             limits = limits_on(name, self._rules)
             lines.setData(np.tile([first, last], len(limits)), np.repeat(limits, 2))

@@ -6,6 +6,8 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
 
 from flameapp import State
+from flameapp.analysis.profile import Rules
+from flameapp.analysis.timeline import Timeline
 from flameapp.gui import plots, video_view
 from flameapp.resources import SAMPLE_VIDEO
 from flameapp.sources.opening import open_recording
@@ -137,3 +139,18 @@ def test_it_closes_cleanly_at_any_moment(window, export, qtbot, tmp_path, after_
     qtbot.wait(after_ms)
     assert window.close()
     assert not list(tmp_path.glob("out*"))
+
+
+def test_a_long_even_flicker_is_drawn_as_one_solid_band(qtbot, sample_records, painted):
+    timeline, burning = Timeline(), sample_records[300]
+    for frame in range(20_000):
+        measures = burning.measures._replace(area_px=1000 * (frame % 2))
+        timeline.append(burning._replace(frame=frame, time_s=frame / 25, measures=measures))
+    chart = plots.Plots()
+    qtbot.addWidget(chart)
+    chart.resize(900, 700)
+    chart.show()
+    qtbot.wait(50)
+    chart.refresh(timeline, Rules(), (0, 800), (0, 800))
+    pane = chart.panes[0].vb
+    assert painted(chart, plots.COLOURS[0]) == pytest.approx(pane.width() * pane.height() * 3 / 4, rel=0.06)
