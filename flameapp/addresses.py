@@ -5,9 +5,8 @@ from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
 MODBUS_TABLES = ("coil", "discrete", "holding", "input")
-_SIGN_IN = re.compile(
-    r"\b([a-z][a-z0-9+.]+:[/\\]{1,2})[^\n]*@", re.IGNORECASE
-)  # to the last @: passwords hold them too
+# To the last @, since passwords hold them too.
+_SIGN_IN = re.compile(r"\b([a-z][a-z0-9+.]+:[/\\]{1,2})[^\n]*@", re.IGNORECASE)
 _SECRET = re.compile(r"((?:pass(?:word|wd)?|pwd|pas|token|secret|auth|key|sign|signature)=)[^&\s]*", re.IGNORECASE)
 
 

@@ -54,7 +54,9 @@ class DetectorSettings(Section):
     enabled: Switch = setting(True, "Off: the mouth zone, or else the whole picture, is the one box")
     weights: str = setting("flame", "The name of shipped weights, or an ONNX file")
     confidence: Share = setting(0.25, "A box this confident is measured; a weaker one only if it flutters", gt=0, lt=1)
-    interval_s: Seconds = setting(0.1, "The time from one look of the detector to the next; 0 for every frame", le=2)
+    interval_s: Seconds = setting(
+        0.1, "From one look of the detector to the next; a third of it in doubt, 0 for always", le=2
+    )
     calm_interval_s: Seconds = setting(
         0.4, "The same while nothing changes, or a sure flame keeps its size", gt=0, le=2
     )

@@ -76,9 +76,8 @@ class Learner:
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 10.0)
         self._optimizer.step()
-        torch._foreach_lerp_(
-            self._means, self._lives, 10 / (self.steps + 9)
-        )  # about the last tenth of the steps so far
+        share = 10 / (self.steps + 9)  # averages about the last tenth of the steps so far
+        torch._foreach_lerp_(self._means, self._lives, share)
         return loss.item()
 
     def state(self) -> dict[str, Tensor]:
