@@ -50,9 +50,8 @@ class Batches(Dataset[Batch | DataError]):
 
     @property
     def size(self) -> tuple[int, int]:
-        return self.side, 32 * round(
-            0.7 * self.side / 32
-        )  # video is wide, and a square would waste a third of the work
+        """Video is wide, and a square would waste a third of the work."""
+        return self.side, 32 * round(0.7 * self.side / 32)
 
     def pictures(self, step: int) -> list[Labelled]:
         rng = np.random.default_rng([self.seed, step])
