@@ -4,7 +4,7 @@ import os
 import queue
 import threading
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from itertools import islice
@@ -82,13 +82,19 @@ def _finished(coming: Iterator[Future[Prepared]], analyser: Analyser, pool: Exec
             return
         prepared = waiting.popleft().result()
         record = analyser.finish(prepared, early.pop(prepared.frame, None))
-        for future in () if early else waiting:
-            if not future.done() or future.exception():
-                break
-            later = future.result()
-            if later.picture is None or later.detections is not None:
-                break
-            if analyser.expects_a_look(later.time_s):
-                early[later.frame] = pool.submit(analyser.detect, later.picture)
-                break
+        if not early and (later := _next_look(waiting, analyser)) is not None and later.picture is not None:
+            early[later.frame] = pool.submit(analyser.detect, later.picture)
         yield record
+
+
+def _next_look(waiting: Iterable[Future[Prepared]], analyser: Analyser) -> Prepared | None:
+    """The first frame that is ready and likely to want an added look, unless a regular look or a gap comes sooner."""
+    for future in waiting:
+        if not future.done() or future.exception():
+            return None
+        prepared = future.result()
+        if prepared.picture is None or prepared.detections is not None:
+            return None
+        if analyser.expects_a_look(prepared.time_s):
+            return prepared
+    return None

@@ -6,6 +6,7 @@ import typer
 
 from flameapp.cli.options import Classes, Threads
 from flameapp.cli.progress import progress_bar
+from flameapp.networks.spec import MAX_SIDE
 from flameapp.training import require_torch
 from flameapp.training.recipes import RECIPES
 
@@ -24,7 +25,7 @@ def train(
     ] = None,
     target: Annotated[float | None, typer.Option(min=0, max=1, help="Stop at this AP50 on the val split.")] = None,
     width: Annotated[int | None, typer.Option(min=4, max=128, help="A multiple of 4; 64 is the full network.")] = None,
-    side: Annotated[int | None, typer.Option(min=64, max=1280, help="Picture size; a multiple of 32.")] = None,
+    side: Annotated[int | None, typer.Option(min=64, max=MAX_SIDE, help="Picture size; a multiple of 32.")] = None,
     batch: Annotated[int | None, typer.Option(min=2, max=512, help=_RECIPE)] = None,
     rate: Annotated[float | None, typer.Option(min=1e-7, max=1, help=_RECIPE)] = None,
     optimizer: Annotated[Literal["adamw", "sgd"] | None, typer.Option(help=_RECIPE)] = None,

@@ -14,11 +14,11 @@ import numpy as np
 
 from features.box import Box
 from flameapp.errors import WeightsError
+from flameapp.networks.spec import MAX_SIDE
 from flameapp.resources import WEIGHTS
 
 MAX_DETECTIONS = 100
 MAX_CANDIDATES = 1000  # weeding out overlaps is quadratic, and a half-trained network fires everywhere
-MAX_SIDE = 1280
 STRIDE = 32
 PADDING = 114
 NMS_IOU = 0.45

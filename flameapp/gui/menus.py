@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 from flameapp.errors import FlameappError
 from flameapp.gui.exports import export_csv, export_report, export_video
 from flameapp.language import LANGUAGES, tr
+from flameapp.outputs.companion import VERSION
 
 if TYPE_CHECKING:
     from flameapp.gui.window import Window
@@ -101,4 +101,4 @@ def _about(window: "Window") -> None:
         "Reads the combustion state of a steel converter from video. It advises; it is no safety interlock. "
         "The shipped detector was trained on public photographs of fire, and has never seen a converter."
     )
-    QMessageBox.about(window, "flameapp", f"flameapp {version('flameapp')}\n\n{text}")
+    QMessageBox.about(window, "flameapp", f"flameapp {VERSION}\n\n{text}")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+MAX_SIDE = 1280
+
 
 @dataclass(frozen=True)
 class Spec:

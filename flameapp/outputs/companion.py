@@ -19,7 +19,7 @@ from flameapp.sources.images import IMAGE_SUFFIXES, files_in
 from flameapp.sources.opening import VIDEO_SUFFIXES
 
 FORMAT = 1
-_VERSION = version("flameapp")
+VERSION = version("flameapp")
 
 
 def companion_of(csv: Path) -> Path:
@@ -52,11 +52,15 @@ class Origin:
         """Size and time of change, which tell whether a source is still what was analysed."""
         return [[status.st_size, int(status.st_mtime)] for status in (p.stat() for p in self.paths if p.exists())]
 
+    @property
+    def _absolute_paths(self) -> list[str]:
+        return [str(path.absolute()) for path in self.paths]
+
     def header(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
             "source": self.name,
-            "paths": [str(path.absolute()) for path in self.paths],
+            "paths": self._absolute_paths,
             **(
                 {key: self.made_by.get(key) for key in ("flameapp", "weights_sha256", "stamps")}
                 if self.made_by
@@ -72,12 +76,13 @@ class Origin:
     def _makers(self) -> dict[str, Any]:
         weights = weights_path(self.profile.detector.weights) if self.profile.detector.enabled else None
         digest = weights and _sha256(weights.absolute(), weights.stat().st_mtime_ns)
-        return {"flameapp": _VERSION, "weights_sha256": digest, "stamps": self.stamps()}
+        return {"flameapp": VERSION, "weights_sha256": digest, "stamps": self.stamps()}
 
     def made(self, header: dict[str, Any]) -> bool:
         """Whether the result with this header is of the same source, even one that has been moved since."""
-        own = self.header()
-        return header.get("source") == self.name and any(header.get(key) == own[key] for key in ("paths", "stamps"))
+        stamps = self.made_by.get("stamps") if self.made_by else self.stamps()
+        same_files = header.get("paths") == self._absolute_paths or header.get("stamps") == stamps
+        return header.get("source") == self.name and same_files
 
 
 @lru_cache(maxsize=4)  # an archive asks once for each of its files

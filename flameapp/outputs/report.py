@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
-from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from flameapp.files import replacing
 from flameapp.language import current_language, tr
 from flameapp.outputs import charts
 from flameapp.outputs.annotated import annotate, with_frames
-from flameapp.outputs.companion import Origin
+from flameapp.outputs.companion import VERSION, Origin
 from flameapp.outputs.decimation import state_bins
 from flameapp.outputs.heat_files import heat_table
 from flameapp.phrases import event_text, heat_cells, heat_titles
@@ -66,7 +65,7 @@ def write_report(
     first, last = timeline[0], timeline[len(timeline) - 1]
     told = [event for event in review.events if event.alarm or event.what is Happening.END_OF_BLOW]
     alarms = [(when_text(timeline[timeline.row_at(event.time_s)]), event_text(event)) for event in told]
-    made_by = (origin.made_by or {}).get("flameapp", version("flameapp"))
+    made_by = (origin.made_by or {}).get("flameapp", VERSION)
     facts = tr("{first} to {last}  ·  {frames:,} frames  ·  profile {profile}  ·  flameapp {version}").format(
         first=when_text(first), last=when_text(last), frames=len(timeline), profile=review.profile.name, version=made_by
     )

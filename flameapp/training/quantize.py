@@ -7,7 +7,7 @@ from pathlib import Path
 import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantFormat, QuantType, quantize_static
 
-from flameapp.detection.detector import as_input, letterbox
+from flameapp.detection.detector import as_input
 from flameapp.training.batches import Batches
 from flameapp.training.data import Example
 from flameapp.training.recipes import FURNACE
@@ -20,7 +20,7 @@ class _Pictures(CalibrationDataReader):  # type: ignore[misc]
 
     def __init__(self, examples: Sequence[Example], side: int) -> None:
         pictures = Batches(examples, CALIBRATION_PICTURES, side, FURNACE, seed=0).pictures(0)
-        self._inputs = ({"image": as_input(letterbox(picture, side)[0])} for picture, _ in pictures)
+        self._inputs = ({"image": as_input(picture)} for picture, _ in pictures)
 
     def get_next(self) -> object:
         return next(self._inputs, None)
