@@ -56,7 +56,8 @@ class VideoFile(Recording):
             container.close()
             raise
         stream.codec_context.thread_type = "AUTO"
-        stream.codec_context.thread_count = self._threads
+        # In raw H.264 only the decoder can tell of a cut, and its threads now and then lose the mark of damage.
+        stream.codec_context.thread_count = 1 if container.format.name == "h264" else self._threads
         return container
 
     def frames(self) -> Generator[Frame]:
